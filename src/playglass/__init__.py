@@ -1,0 +1,59 @@
+"""Train reinforcement-learning agents on ordinary games by looking and pressing keys."""
+
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+from playglass.errors import PlayglassError
+from playglass.profile.catalogue import bundled_names
+
+if TYPE_CHECKING:
+    from playglass.envs.single import make as make
+    from playglass.envs.vector import make_vec as make_vec
+    from playglass.profile.loader import load_profile as load_profile
+    from playglass.workflows.evaluate import evaluate as evaluate
+    from playglass.workflows.listing import list_profiles as list_profiles
+    from playglass.workflows.play import play as play
+    from playglass.workflows.policies import load as load
+    from playglass.workflows.see import see as see
+    from playglass.workflows.train import resume as resume
+    from playglass.workflows.train import train as train
+    from playglass.workflows.watch import watch as watch
+
+__version__ = "0.1.0"
+
+# Imported on first use: torch and numba take seconds, and a game's window needs few of these.
+_HOMES = {
+    "make": "envs.single",
+    "make_vec": "envs.vector",
+    "load_profile": "profile.loader",
+    "evaluate": "workflows.evaluate",
+    "list_profiles": "workflows.listing",
+    "play": "workflows.play",
+    "load": "workflows.policies",
+    "see": "workflows.see",
+    "resume": "workflows.train",
+    "train": "workflows.train",
+    "watch": "workflows.watch",
+}
+__all__ = ["PlayglassError"]
+__all__ += _HOMES
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # it would land in --json output
+
+for _name in bundled_names():
+    gymnasium.register(
+        f"playglass/{_name}-v0",
+        entry_point="playglass.envs.single:GameEnv",
+        vector_entry_point="playglass.envs.vector:GameVectorEnv",
+        kwargs={"profile": _name},
+    )

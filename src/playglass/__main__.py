@@ -1,0 +1,3 @@
+from playglass.cli import main
+
+main()

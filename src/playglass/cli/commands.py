@@ -1,0 +1,169 @@
+"""The commands. Each imports its workflow when it runs, so that --help is quick."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
+
+import playglass
+from playglass.cli import options as opt
+from playglass.errors import PlayglassError
+
+app = Typer(
+    help="Train agents on ordinary games by looking at the window and pressing keys.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"playglass {playglass.__version__}")
+        raise Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _emit(result: dict[str, Any], as_json: bool, printer: str) -> None:
+    if as_json:
+        print(json.dumps(result, indent=2))
+    else:
+        from playglass.cli import printing
+
+        getattr(printing, printer)(result)
+
+
+@app.command("list")
+def list_(as_json: opt.Json = False) -> None:
+    """List the bundled profiles."""
+    _emit({"profiles": playglass.list_profiles()}, as_json, "profiles")
+
+
+@app.command()
+def train(
+    profile: Annotated[str | None, Argument(metavar="PROFILE", help=opt.PROFILE_HELP)] = None,
+    source: opt.Source = None,
+    algo: Annotated[str | None, Option(metavar="NAME", help="The learner: ppo.")] = None,
+    minutes: Annotated[float | None, Option(help="Train for this long.")] = None,
+    steps: Annotated[int | None, Option(help="Train for this many steps.")] = None,
+    instances: opt.Instances = None,
+    seed: Annotated[int | None, Option(help="Seed for the games and the learner.")] = None,
+    out: Annotated[Path | None, Option(help="The run folder. Default: a new one in runs/.")] = None,
+    resume: Annotated[Path | None, Option(metavar="RUN", help="Go on with this run.")] = None,
+    sets: opt.Sets = None,
+    evaluate: Annotated[
+        bool, Option("--eval/--no-eval", help="Afterwards, play the policy beside random.")
+    ] = True,
+    as_json: opt.Json = False,
+) -> None:
+    """Train a policy. Ctrl-C saves it and stops."""
+    given = {"source": source, "algo": algo, "instances": instances, "seed": seed, "out": out}
+    chosen: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    if resume is not None and (chosen or sets or profile):
+        raise PlayglassError(
+            "A resumed run keeps its own profile and settings. Give --resume only --minutes or "
+            "--steps."
+        )
+    if resume is None and profile is None:
+        raise PlayglassError("Name a profile, as in: playglass train spaceprox")
+    game = None if profile is None else playglass.load_profile(profile, sets or ())
+    from playglass.cli.progress import TrainingDisplay
+
+    with TrainingDisplay() as display:
+        chosen |= {"minutes": minutes, "steps": steps, "evaluate": evaluate, "listener": display}
+        run = playglass.train(game, **chosen) if game else playglass.resume(str(resume), **chosen)
+    _emit({"run": str(run.path), **run.summary}, as_json, "run")
+
+
+@app.command("eval")
+def evaluate(
+    profile: opt.Profile,
+    policies: Annotated[list[str], Argument(metavar="POLICY...", help=opt.POLICY_HELP)],
+    source: opt.Source = None,
+    episodes: Annotated[int | None, Option(help="Whole episodes for each policy.")] = None,
+    seconds: Annotated[float | None, Option(help="The longest episode, in game time.")] = None,
+    seed: opt.Seed = 0,
+    stochastic: opt.Stochastic = False,
+    instances: opt.Instances = None,
+    sets: opt.Sets = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Measure policies by the game's own metrics, and compare each with the first."""
+    from playglass.cli.counting import counting
+
+    with counting("episodes") as on_progress:
+        result = playglass.evaluate(
+            profile,
+            policies,
+            source=source,
+            episodes=episodes,
+            seconds=seconds,
+            seed=seed,
+            stochastic=stochastic,
+            instances=instances,
+            overrides=sets or (),
+            on_progress=on_progress,
+        )
+    _emit(result, as_json, "evaluation")
+
+
+@app.command()
+def watch(
+    profile: opt.Profile,
+    policy: opt.Policy,
+    source: opt.Source = None,
+    seconds: Annotated[float | None, Option(help="Stop after this much game time.")] = None,
+    overlay: Annotated[
+        bool, Option("--overlay", help="Mark what the agent sees and aims at.")
+    ] = False,
+    seed: opt.Seed = 0,
+    stochastic: opt.Stochastic = False,
+    sets: opt.Sets = None,
+) -> None:
+    """Watch a policy play. Esc stops."""
+    playglass.watch(
+        profile,
+        policy,
+        source=source,
+        seconds=seconds,
+        seed=seed,
+        stochastic=stochastic,
+        overlay=overlay,
+        overrides=sets or (),
+    )
+
+
+@app.command()
+def play(
+    game: Annotated[str, Argument(metavar="GAME", help="A bundled game, such as spaceprox.")],
+    seed: Annotated[int | None, Option(help="Seed for the game. Default: a new one.")] = None,
+) -> None:
+    """Play a bundled game yourself."""
+    playglass.play(game, seed)
+
+
+@app.command()
+def see(
+    profile: opt.Profile,
+    image: Annotated[Path | None, Option(help="A screenshot. Default: start the game.")] = None,
+    overlay: Annotated[Path | None, Option(help="Draw what was found into this file.")] = None,
+    title: Annotated[str, Option(help="The window title that goes with --image.")] = "",
+    source: opt.Source = None,
+    sets: opt.Sets = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Print what vision finds in one frame."""
+    result = playglass.see(
+        profile, image=image, overlay=overlay, title=title, source=source, overrides=sets or ()
+    )
+    _emit(result, as_json, "sight")

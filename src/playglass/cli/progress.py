@@ -1,0 +1,68 @@
+"""The live display of a training, on standard error."""
+
+from typing import Self
+
+from rich.console import Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.text import Text
+
+from playglass.cli.printing import number
+from playglass.cli.terminal import console
+from playglass.workflows.evaluate import metric_samples
+from playglass.workflows.train import Listener
+from playglass.workflows.training.loop import Progress
+from playglass.workflows.training.messages import Plan
+
+_LOG_EVERY_S = 10.0
+
+
+class TrainingDisplay(Listener):
+    """Redraws in place on a terminal, and writes a line now and then to anything else."""
+
+    def __init__(self) -> None:
+        self._out = console(stderr=True)
+        self._live = Live(console=self._out, auto_refresh=False, transient=True)
+        self._logged_s = 0.0
+
+    def __enter__(self) -> Self:
+        if self._out.is_terminal:
+            self._live.start()
+            self._live.update(Text("Starting (the first run compiles for a while)…"), refresh=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._live.stop()
+
+    def started(self, plan: Plan) -> None:
+        self._profile = plan.profile
+        copies = f"{plan.instances} {'copy' if plan.instances == 1 else 'copies'}"
+        self._out.print(
+            f"Training {plan.profile.name} on {plan.source} with {copies}, into {plan.path}. "
+            "Ctrl-C saves and stops."
+        )
+
+    def progressed(self, progress: Progress) -> None:
+        if self._out.is_terminal:
+            bar = ProgressBar(total=1, completed=progress.share, width=60)
+            self._live.update(Group(bar, Text(), *map(Text, self._lines(progress))), refresh=True)
+        elif progress.seconds - self._logged_s >= _LOG_EVERY_S:
+            self._logged_s = progress.seconds
+            self._out.print(" | ".join(self._lines(progress)), soft_wrap=True)
+
+    def checking(self, what: str) -> None:
+        self._live.stop()
+        self._out.print(f"Playing the policy beside random {what}…")
+
+    def _lines(self, progress: Progress) -> list[str]:
+        lines = [f"{progress.share:.0%}  {progress.seconds:.0f} s  {progress.steps:,} steps"]
+        if progress.missed_share is not None:
+            lines[0] += f"  {progress.missed_share:.1%} of deadlines missed"
+        if progress.lesson is not None:
+            epoch, cycles = progress.lesson.last_epoch, progress.lesson.accounting.completed_cycles
+            lines.append(f"cycle {cycles}  entropy {-epoch.entropy_loss:.2f}  KL {epoch.kl:.4f}")
+        if progress.recent:
+            samples = metric_samples(self._profile, progress.recent)
+            figures = "  ".join(f"{name} {number(each.mean())}" for name, each in samples.items())
+            lines.append(f"last {len(progress.recent)} episodes: {figures}")
+        return lines

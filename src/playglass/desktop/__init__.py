@@ -1,0 +1,1 @@
+"""The operating system alone: displays, game processes, capture, input and pacing."""

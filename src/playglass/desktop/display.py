@@ -1,0 +1,79 @@
+"""A private X display that only we and our game can reach."""
+
+import os
+import secrets
+import select
+import shutil
+import socket
+import struct
+import sys
+import tempfile
+from pathlib import Path
+
+from playglass.desktop.process import Process, guardian
+from playglass.errors import GameError
+
+_START_S, _STOP_S = 20.0, 2.0
+_FAMILY_LOCAL = 256
+
+
+def has_xvfb() -> bool:
+    return sys.platform == "linux" and shutil.which("Xvfb") is not None
+
+
+def require_xvfb() -> None:
+    if not has_xvfb():
+        raise GameError(
+            "The window source runs each game on a private Xvfb display, and Xvfb was not found. "
+            "On Linux, install it (Debian and Ubuntu: sudo apt install xvfb). Bundled games also "
+            "run anywhere with --source pixels."
+        )
+
+
+class PrivateDisplay:
+    def __init__(self, size: tuple[int, int]) -> None:
+        self._folder = tempfile.mkdtemp(prefix="playglass-")
+        guardian().watch(self._folder)
+        self.authority = str(Path(self._folder) / "Xauthority")
+        self._server: Process | None = None
+        try:
+            Path(self.authority).write_bytes(_authority_entry(secrets.token_bytes(16)))
+            self.name = f":{self._start(size)}"
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def running(self) -> bool:
+        return self._server is not None and self._server.exit_code() is None
+
+    def close(self) -> None:
+        if self._server is not None:
+            self._server.close(_STOP_S)
+        shutil.rmtree(self._folder, ignore_errors=True)
+        guardian().forget(self._folder)
+
+    def _start(self, size: tuple[int, int]) -> int:
+        """Start Xvfb on a number of its own choosing, which it writes to a pipe once ready."""
+        reader, writer = os.pipe()
+        with open(reader, "rb") as answers:
+            with open(writer, "wb"):
+                command = ["Xvfb", "-displayfd", str(writer), "-auth", self.authority]
+                command += ["-nolisten", "tcp", "-noreset", "-nocursor", "-s", "0"]
+                command += ["-screen", "0", f"{size[0]}x{size[1]}x24"]
+                self._server = Process(command, pass_fds=[writer])
+            number = answers.readline() if select.select([answers], [], [], _START_S)[0] else b""
+        if not number.strip().isdigit():
+            raise GameError(
+                "Xvfb did not start. Check that it runs by hand and that /tmp is writable. "
+                f"It said:\n{self._server.error_output()}"
+            )
+        return int(number)
+
+
+def _authority_entry(cookie: bytes) -> bytes:
+    """Return an Xauthority record for any display number on this host."""
+    fields = socket.gethostname().encode(), b"", b"MIT-MAGIC-COOKIE-1", cookie
+    return struct.pack(">H", _FAMILY_LOCAL) + b"".join(
+        struct.pack(">H", len(field)) + field for field in fields
+    )

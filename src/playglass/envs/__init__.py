@@ -1,0 +1,1 @@
+"""A source and a pilot joined into an environment."""

@@ -1,0 +1,90 @@
+"""N copies of a game with their pilot. Training, evaluation and the Gymnasium classes use this."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from playglass.compiled import Array
+from playglass.pilot.episode import Episode
+from playglass.pilot.pilot import Pilot
+from playglass.pilot.state import Step
+from playglass.profile.fields import SourceName
+from playglass.profile.schema import Profile
+from playglass.sources.choose import open_source
+
+TRAINING, EVALUATION = range(2)
+"""Streams of seeds, kept apart so that no result is measured on an episode that was trained on."""
+
+
+def seed_stream(seed: int, stream: int, count: int) -> list[int]:
+    """Return seeds for `count` lives. A longer list starts with the shorter one."""
+    return (np.random.SeedSequence([seed, stream]).generate_state(count) >> 1).tolist()
+
+
+class Arena:
+    """Steps never wait for a row. After an ending, that row's next live step begins a new life."""
+
+    def __init__(self, profile: Profile, source: SourceName, rows: int) -> None:
+        self.profile, self.source_name, self.rows = profile, source, rows
+        self.source = open_source(profile, source, rows)
+        self.pilot = Pilot(profile, rows)
+        self.ended: list[Episode] = []
+        """The episodes that ended at the last step."""
+        self._seeds = np.zeros(rows, np.int64)
+        self._no_actions = np.zeros((rows, len(profile.actions)), np.int64)
+        # Compile now, with no game running, rather than in the first timed step.
+        self.pilot.observe(self.source.scene)
+        self.pilot.act(self._no_actions)
+
+    @property
+    def real_time(self) -> bool:
+        return self.source.timing is not None
+
+    @property
+    def state(self) -> dict[str, Array]:
+        """The arrays that, saved and written back, make a lockstep arena go on exactly."""
+        parts = {
+            "source": self.source.state,
+            "memory": self.pilot.memory._asdict(),
+            "step": self.pilot.step._asdict(),
+            "arena": {"seeds": self._seeds},
+        }
+        return {f"{part}.{name}": a for part, arrays in parts.items() for name, a in arrays.items()}
+
+    def restart(self, row: int, seed: int) -> None:
+        """Drop whatever a row is doing, and begin the life with this seed."""
+        self._seeds[row] = seed
+        self.pilot.abandon(row)
+        self.source.restart(row, seed, fresh=True)
+
+    def park(self, row: int) -> None:
+        """Stop a row until it is restarted."""
+        self.pilot.abandon(row)
+        self.source.park(row)
+
+    def reset(self, seeds: Sequence[int]) -> Step:
+        """Restart every row, and step until one is live."""
+        for row, seed in zip(range(self.rows), seeds, strict=True):
+            self.restart(row, seed)
+        while not self.step(self._no_actions).live.any():
+            pass
+        return self.pilot.step
+
+    def step(self, actions: Array) -> Step:
+        """Play actions ([N] or [N, groups]) in the live rows, and restart rows that end."""
+        self.ended = self.pilot.observe(self.source.step(self.pilot.act(actions)))
+        for episode in self.ended:
+            row = episode.row
+            self._seeds[row] = seed = seed_stream(int(self._seeds[row]), TRAINING, 1)[0]
+            self.source.restart(row, seed, fresh=False)
+        return self.pilot.step
+
+    def close(self) -> None:
+        self.source.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,131 @@
+"""Several copies of a game as a Gymnasium vector environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from playglass.compiled import Array
+from playglass.envs.arena import Arena
+from playglass.errors import PlayglassError
+from playglass.pilot.episode import Episode
+from playglass.pilot.state import Step
+from playglass.profile.loader import Overrides, ProfileLike, load_profile
+from playglass.sources.choose import source_name
+
+_SEEDS = 2**31
+
+
+class GameVectorEnv(VectorEnv[Array, Array, Array]):
+    """Autoreset is NEXT_STEP: the step after an ending ignores its action and starts a new life.
+
+    On `window` a step waits for copies that are in a menu. The others keep their action
+    meanwhile, and their reward for that time is summed.
+    """
+
+    metadata = {"render_modes": ["rgb_array"], "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        profile: ProfileLike,
+        num_envs: int = 1,
+        source: str | None = None,
+        overrides: Overrides = (),
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise PlayglassError(f"render_mode is 'rgb_array' or None, not {render_mode!r}.")
+        self.profile = load_profile(profile, overrides)
+        self.arena = Arena(self.profile, source_name(self.profile, source), num_envs)
+        self.num_envs, self.render_mode = num_envs, render_mode
+        self.metadata = self.metadata | {"render_fps": 1 / self.profile.controls.step_s}
+        size, sizes = self.arena.pilot.observation_size, self.profile.action_sizes
+        self.single_observation_space = spaces.Box(-1, 1, (size,), np.float32)
+        self.single_action_space = (
+            spaces.Discrete(sizes[0]) if len(sizes) == 1 else spaces.MultiDiscrete(list(sizes))
+        )
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._term_names = list(self.profile.reward)
+        self._all = np.ones(num_envs, bool)
+        self._ended: Array | None = None
+
+    def reset(
+        self, *, seed: int | list[int] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Begin a life in every copy; copy i takes seed + i."""
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+            seed = list(range(seed, seed + self.num_envs))
+        seeds = seed or self.np_random.integers(_SEEDS, size=self.num_envs).tolist()
+        for row, each in zip(range(self.num_envs), seeds, strict=True):
+            # A copy that has just ended is already on its way, by the game's own menu.
+            if seed is not None or self._ended is None or not self._ended[row]:
+                self.arena.restart(row, each % 2**63)
+        self._ended = self._all
+        return self.step(np.zeros(self.arena.pilot.memory.actions.shape, np.int64))[0], {}
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        if self._ended is None:
+            raise ResetNeeded("Call reset() before step().")
+        step = Step(*(array.copy() for array in self.arena.step(actions)))
+        episodes = self.arena.ended
+        if self.arena.real_time:
+            episodes = self._wait_for_all(step, np.asarray(actions), self._ended)
+        self._ended = step.terminated | step.truncated
+        info: dict[str, Any] = {
+            "reward_terms": dict(zip(self._term_names, step.terms.T, strict=True)),
+            "_reward_terms": self._all,
+        }
+        for episode in episodes:
+            result = {"metrics": episode.metrics(self.profile), "ending": episode.ending}
+            info = self._add_info(info, result, episode.row)
+        return step.observation, step.reward, step.terminated, step.truncated, info
+
+    def render(self) -> tuple[Array, ...] | None:  # type: ignore[override]
+        if self.render_mode is None:
+            return None
+        width, height = self.profile.game.size
+        frames = (self.arena.source.frame(row) for row in range(self.num_envs))
+        return tuple(
+            np.zeros((height, width, 3), np.uint8) if frame is None else frame[..., 2::-1].copy()
+            for frame in frames
+        )
+
+    def close_extras(self, **kwargs: Any) -> None:
+        if hasattr(self, "arena"):  # Gymnasium also closes an environment that failed to open
+            self.arena.close()
+
+    def _wait_for_all(self, result: Step, actions: Array, starting: Array) -> list[Episode]:
+        """Step on until each row is live or has ended, folding the steps into `result`."""
+        step, episodes = self.arena.pilot.step, []
+        ended = np.zeros(self.num_envs, bool)
+        result.reward[:], result.terms[:] = 0, 0
+        actions = np.where(starting[:, None], 0, actions.reshape(self.num_envs, -1))
+        while True:
+            running = ~ended & ~starting
+            result.observation[~ended] = step.observation[~ended]
+            result.reward[running] += step.reward[running]
+            result.terms[running] += step.terms[running]
+            result.terminated[~ended] = (step.terminated & running)[~ended]
+            result.truncated[~ended] = (step.truncated & running)[~ended]
+            episodes += [episode for episode in self.arena.ended if running[episode.row]]
+            ended = result.terminated | result.truncated
+            if (ended | step.live).all():
+                return episodes
+            actions[ended] = 0
+            self.arena.step(actions)
+
+
+def make_vec(
+    profile: ProfileLike,
+    num_envs: int,
+    source: str | None = None,
+    overrides: Overrides = (),
+    render_mode: str | None = None,
+) -> GameVectorEnv:
+    """Return `num_envs` copies of a profile's game as a Gymnasium vector environment."""
+    return GameVectorEnv(profile, num_envs, source, overrides, render_mode)

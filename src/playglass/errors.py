@@ -1,0 +1,32 @@
+"""Errors that a user can mend. The command line prints them without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class PlayglassError(Exception):
+    """A mistake or a fault whose message names the cause and the fix."""
+
+
+class ProfileError(PlayglassError):
+    """A profile, or an override of one, cannot be used."""
+
+
+class GameError(PlayglassError):
+    """A game, its window or its display does not work."""
+
+
+class RunError(PlayglassError):
+    """A run folder or a checkpoint cannot be written or read."""
+
+
+class TrainingError(PlayglassError):
+    """Learning cannot go on."""
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest valid name, or else lists them."""
+    names = list(valid)
+    if nearest := get_close_matches(name.lower(), names, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from: {', '.join(names)}." if names else "None is defined."

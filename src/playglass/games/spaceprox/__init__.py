@@ -1,0 +1,1 @@
+"""SpaceProx, an arena shooter with the rules and colours of hendptr/spaceprox-rl's game."""

@@ -1,0 +1,80 @@
+"""Experience from N rows that are not in step, and the advantages that follow from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playglass.compiled import Array
+
+
+class Rollout(NamedTuple):
+    """T steps of N rows. Only `valid` entries are transitions; an ending is followed by a gap."""
+
+    observations: Array
+    """float32 [T + 1, N, F]. After an ending comes that life's last observation."""
+    actions: Array
+    """int64 [T, N, groups]."""
+    log_probabilities: Array
+    """float32 [T, N], under the policy that acted."""
+    values: Array
+    """float32 [T, N], likewise."""
+    rewards: Array
+    """float32 [T, N]."""
+    terminated: Array
+    """bool [T, N]."""
+    valid: Array
+    """bool [T, N]."""
+
+
+class RolloutBuffer:
+    """Gathers steps until there are about `steps` transitions for each row."""
+
+    def __init__(self, steps: int, observations: Array) -> None:
+        self.transitions = 0
+        # Full when another step could overshoot, so that one row gives exactly `steps`.
+        self._enough = (steps - 1) * len(observations) + 1
+        self._observations = [observations.copy()]
+        self._steps: list[tuple[Array, ...]] = []
+
+    @property
+    def full(self) -> bool:
+        return self.transitions >= self._enough
+
+    def add(
+        self,
+        actions: Array,
+        log_probabilities: Array,
+        values: Array,
+        rewards: Array,
+        terminated: Array,
+        valid: Array,
+        next_observations: Array,
+    ) -> None:
+        """Record one step. The first three arrays are kept; the rest are copied."""
+        self.transitions += int(np.count_nonzero(valid))
+        self._observations.append(next_observations.copy())
+        self._steps.append(
+            (actions, log_probabilities, values, rewards.copy(), terminated.copy(), valid.copy())
+        )
+
+    def take(self) -> Rollout:
+        """Return what has been gathered, and go on from its last observation."""
+        rollout = Rollout(
+            np.stack(self._observations), *map(np.stack, zip(*self._steps, strict=True))
+        )
+        self.transitions, self._observations, self._steps = 0, self._observations[-1:], []
+        return rollout
+
+
+def advantages(rollout: Rollout, last_values: Array, gamma: float, gae_lambda: float) -> Array:
+    """Return the generalised advantage estimates [T, N], zero where there is no transition.
+
+    Only termination makes the future worthless. At a time limit, a pause or a lost copy the sum
+    is cut, and the value of the last observation stands in for the rest.
+    """
+    next_values = np.concatenate([rollout.values[1:], last_values[None]])
+    targets = rollout.rewards + gamma * np.where(rollout.terminated, 0, next_values)
+    result = np.where(rollout.valid, targets - rollout.values, 0).astype(np.float32)
+    for t in reversed(range(len(result) - 1)):
+        result[t] += gamma * gae_lambda * rollout.valid[t] * result[t + 1]
+    return result

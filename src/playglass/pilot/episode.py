@@ -1,0 +1,33 @@
+"""What one life came to, in the game's own terms."""
+
+from typing import NamedTuple
+
+from playglass.profile.schema import Profile
+
+OUT_OF_TIME, LOST_COPY = "time limit", "lost copy"
+"""The two ways to be truncated. No ending of a profile can have such a name."""
+
+
+class Episode(NamedTuple):
+    row: int
+    steps: int
+    elapsed_s: float
+    ending: str
+    amounts: dict[str, float]
+    """For each metric, how far its reading moved; not yet per minute."""
+    terms: dict[str, float]
+    """The total of each reward term."""
+
+    def fractions(self, profile: Profile) -> dict[str, tuple[float, float]]:
+        """Return each metric as (amount, what it is divided by), so that episodes can be pooled."""
+        fractions = {
+            name: (self.amounts[name], self.elapsed_s / 60 if metric.per_minute else 1.0)
+            for name, metric in profile.metrics.items()
+        }
+        # Steps overshoot the limit by a varying hair, which must not count as living longer.
+        survival_s = profile.game.episode_s if self.ending == OUT_OF_TIME else self.elapsed_s
+        return fractions | {"survival_s": (survival_s, 1.0)}
+
+    def metrics(self, profile: Profile) -> dict[str, float]:
+        fractions = self.fractions(profile).items()
+        return {name: amount / per if per else 0.0 for name, (amount, per) in fractions}

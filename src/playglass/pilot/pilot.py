@@ -1,0 +1,81 @@
+"""The pilot of a batch of rows."""
+
+import numpy as np
+
+from playglass.compiled import Array
+from playglass.pilot import kernels
+from playglass.pilot.episode import LOST_COPY, OUT_OF_TIME, Episode
+from playglass.pilot.state import COPY_LOST, SEAT, TIME_LIMIT, TRACK, Memory, Step
+from playglass.pilot.tables import build_tables
+from playglass.profile.schema import Profile
+from playglass.scene import CONTROLS, Layout, Scene
+
+
+class Pilot:
+    def __init__(self, profile: Profile, rows: int) -> None:
+        self._profile = profile
+        self._tables = tables = build_tables(profile)
+        self.observation_size = int(tables.blocks["size"].sum())
+        classes, slots = Layout(*profile.scene_sizes).empty_scene(0).objects.shape[1:]
+        readings, terms = len(profile.readings), len(tables.terms)
+        self.memory = Memory(
+            seats=np.zeros(rows, SEAT),
+            tracks=np.zeros((rows, classes, slots), TRACK),
+            track_counts=np.zeros((rows, classes), np.int32),
+            trail=np.zeros((rows, profile.tracking.history_steps, 2)),
+            clearances=np.zeros((rows, len(tables.directions))),
+            actions=np.zeros((rows, len(profile.actions)), np.int32),
+            readings=np.zeros((rows, readings)),
+            gains=np.zeros((rows, readings)),
+            losses=np.zeros((rows, readings)),
+            totals=np.zeros((rows, terms)),
+            missing_s=np.zeros((rows, len(profile.endings))),
+        )
+        self.step = Step(
+            observation=np.zeros((rows, self.observation_size), np.float32),
+            reward=np.zeros(rows, np.float32),
+            terms=np.zeros((rows, terms), np.float32),
+            terminated=np.zeros(rows, bool),
+            truncated=np.zeros(rows, bool),
+            ending=np.zeros(rows, np.int32),
+            valid=np.zeros(rows, bool),
+            live=np.zeros(rows, bool),
+        )
+        self.controls = np.zeros(rows, CONTROLS)
+        self._scratch = np.zeros(slots, TRACK), np.zeros(readings)
+
+    def observe(self, scene: Scene) -> list[Episode]:
+        """Fill `step` from a Scene, and return the episodes that ended with it."""
+        if not kernels.observe(self._tables, self.memory, scene, self.step, *self._scratch):
+            return []
+        ended = np.flatnonzero(self.step.terminated | self.step.truncated)
+        return [self._episode(row) for row in ended.tolist()]
+
+    def act(self, actions: Array) -> Array:
+        """Return the CONTROLS [N] for actions ([N] or [N, groups]), with the gunner's added."""
+        actions = np.ascontiguousarray(actions, np.int64).reshape(self.memory.actions.shape)
+        if not kernels.act(self._tables, self.memory, self.step.live, actions, self.controls):
+            sizes = self._profile.action_sizes
+            raise ValueError(f"An action is outside the action space, whose sizes are {sizes}.")
+        return self.controls
+
+    def abandon(self, row: int) -> None:
+        """Drop a row's episode without reporting it."""
+        self.memory.seats["in_episode"][row] = self.step.live[row] = False
+
+    def _episode(self, row: int) -> Episode:
+        """Sum up the episode that a row has just ended."""
+        profile, memory, seat = self._profile, self.memory, self.memory.seats[row]
+        names = {TIME_LIMIT: OUT_OF_TIME, COPY_LOST: LOST_COPY, **dict(enumerate(profile.endings))}
+        moved = {"gain": memory.gains[row], "loss": memory.losses[row]}
+        return Episode(
+            row=row,
+            steps=int(seat.steps),
+            elapsed_s=float(seat.elapsed_s),
+            ending=names[int(self.step.ending[row])],
+            amounts={
+                name: float(moved[metric.kind][list(profile.readings).index(metric.reading)])
+                for name, metric in profile.metrics.items()
+            },
+            terms=dict(zip(profile.reward, memory.totals[row].tolist(), strict=True)),
+        )

@@ -1,0 +1,155 @@
+"""The arrays that the pilot's compiled code reads and writes."""
+
+from typing import NamedTuple
+
+from playglass.compiled import Array, record
+
+SETTINGS = record(
+    step_s="f8",
+    episode_s="f8",
+    width="f8",
+    height="f8",
+    player="i4",  # an object class, or -1 to stand at the centre of the picture
+    match_px="f8",
+    smoothing_steps="i4",
+    ray_layers="u1",
+    ray_step_px="f8",
+    ray_length_px="f8",
+    ray_left="f8",
+    ray_top="f8",
+    ray_right="f8",
+    ray_bottom="f8",
+    cell_px="f8",
+)
+GUN = record(
+    target="i4",  # an object class, or -1 for no gunner
+    shot="i4",
+    fire="u8",
+    shot_speed="f8",
+    max_lead_s="f8",
+    muzzle_px="f8",
+    range_px="f8",
+    blind_range_px="f8",
+)
+ACTION = record(keys="u8", move_x="f8", move_y="f8")
+RULE = record(
+    kind="i4",
+    subject="i4",  # the object class, reading or screen that it is about
+    size="i4",
+    weight="f8",
+    scale="f8",
+    left="f8",
+    top="f8",
+    right="f8",
+    bottom="f8",
+    fade_x="f8",
+    fade_y="f8",
+)
+"""One feature block, reward term or ending. Each kind uses the fields that it needs."""
+
+SEAT = record(
+    in_episode="?",
+    found="?",
+    time_s="f8",
+    elapsed_s="f8",
+    steps="i8",
+    x="f8",
+    y="f8",
+    dx="f8",  # the player's motion, scaled to a step of the nominal length
+    dy="f8",
+    positions="i8",  # how many have gone into the trail
+    spread_before="f8",
+    spread="f8",
+    moving="?",
+    chosen_clearance="f8",
+    target="i4",  # the track that the gunner last fired at, or -1
+    aim_x="f8",
+    aim_y="f8",
+    flight_s="f8",
+)
+TRACK = record(
+    x="f8",
+    y="f8",
+    speed_x="f8",
+    speed_y="f8",
+    distance="f8",
+    doomed_until_s="f8",
+    age="i4",  # steps of steady motion behind the speed; 0 if it is unknown
+    previous="i4",  # its slot in the last step, or -1
+)
+
+NOT_ENDED, TIME_LIMIT, COPY_LOST = -1, -2, -3
+"""Values of `Step.ending` other than the index of one of the profile's endings."""
+
+
+class Tables(NamedTuple):
+    """A profile as data, so that one compile serves every game."""
+
+    settings: Array
+    """SETTINGS [1]."""
+    gun: Array
+    """GUN [1]."""
+    tracked: Array
+    """int32 [T]: the object classes whose motion is needed."""
+    actions: Array
+    """ACTION [groups, most actions in a group]."""
+    action_sizes: Array
+    """int32 [groups]."""
+    directions: Array
+    """float64 [D, 2]: the unit vector of each ray."""
+    blocks: Array
+    """RULE [B]."""
+    terms: Array
+    """RULE [T]."""
+    endings: Array
+    """RULE [E]."""
+    implied: Array
+    """float64 [screens, readings]: what a screen says that a reading is, or NaN."""
+
+
+class Memory(NamedTuple):
+    """What the pilot remembers of each row."""
+
+    seats: Array
+    """SEAT [N]."""
+    tracks: Array
+    """TRACK [N, classes, slots], nearest to the player first."""
+    track_counts: Array
+    """int32 [N, classes]."""
+    trail: Array
+    """float64 [N, history steps, 2]: a ring of the player's positions."""
+    clearances: Array
+    """float64 [N, D]."""
+    actions: Array
+    """int32 [N, groups]: the last action; the first of each group before any."""
+    readings: Array
+    """float64 [N, readings]: the last that could be read."""
+    gains: Array
+    """float64 [N, readings]: how far each has risen in this episode."""
+    losses: Array
+    """float64 [N, readings]: how far each has fallen."""
+    totals: Array
+    """float64 [N, terms]: this episode's reward."""
+    missing_s: Array
+    """float64 [N, endings]: how long an ending's object has been gone."""
+
+
+class Step(NamedTuple):
+    """What each of N rows makes of one Scene. The pilot overwrites it at every step."""
+
+    observation: Array
+    """float32 [N, F]."""
+    reward: Array
+    """float32 [N]."""
+    terms: Array
+    """float32 [N, terms]: the parts of the reward."""
+    terminated: Array
+    """bool [N]."""
+    truncated: Array
+    """bool [N]."""
+    ending: Array
+    """int32 [N]: why the episode ended at this step."""
+    valid: Array
+    """bool [N]: the last action was played and this is its outcome, so it is a transition."""
+    live: Array
+    """bool [N]: the row is in play, and the next action will count."""

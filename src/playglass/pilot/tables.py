@@ -1,0 +1,136 @@
+"""Turn a profile into the typed tables that the pilot's compiled code reads."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from playglass.compiled import Array
+from playglass.pilot import endings, features, rewards
+from playglass.pilot.state import ACTION, GUN, RULE, SETTINGS, Tables
+from playglass.profile.piloting import Block, Ending, NearestBlock, Term
+from playglass.profile.schema import Profile
+
+_SUBJECTS = {"object": "objects", "reading": "readings", "screen": "screens"}
+_SCALES = ("scale", "distance_px", "threshold", "at_most", "for_s")
+
+
+def build_tables(profile: Profile) -> Tables:
+    terms = profile.reward.values()
+    actions = _actions(profile)
+    needs_rays = any("clearance" in each.kind for each in [*profile.features.values(), *terms])
+    directions = _directions(actions) if needs_rays else []
+    blocks = _rules(profile, profile.features.values(), features.KINDS)
+    blocks["size"] = [_size(profile, each, len(directions)) for each in profile.features.values()]
+    tracked = {getattr(each, "object", None) for each in [*profile.features.values(), *terms]}
+    tracked.add(profile.gunner.target if profile.gunner else None)
+    implied = [
+        [screen.implies.get(name, math.nan) for name in profile.readings]
+        for screen in profile.screens.values()
+    ]
+    return Tables(
+        settings=_settings(profile),
+        gun=_gun(profile),
+        tracked=np.array(
+            [i for i, name in enumerate(profile.objects) if name in tracked], np.int32
+        ),
+        actions=actions,
+        action_sizes=np.array(profile.action_sizes, np.int32),
+        directions=np.array(directions, np.float64).reshape(len(directions), 2),
+        blocks=blocks,
+        terms=_rules(profile, terms, rewards.KINDS),
+        endings=_rules(profile, profile.endings.values(), endings.KINDS),
+        implied=np.array(implied, np.float64).reshape(len(profile.screens), len(profile.readings)),
+    )
+
+
+def _index(section: dict[str, Any], name: str | None) -> int:
+    return -1 if name is None else list(section).index(name)
+
+
+def _one(dtype: np.dtype[Any], **fields: Any) -> Array:
+    table = np.zeros(1, dtype)
+    for name, value in fields.items():
+        table[name] = value
+    return table
+
+
+def _settings(profile: Profile) -> Array:
+    left, top, right, bottom = profile.box(profile.rays.region)
+    return _one(
+        SETTINGS,
+        step_s=profile.controls.step_s,
+        episode_s=profile.game.episode_s,
+        width=profile.game.size[0],
+        height=profile.game.size[1],
+        player=_index(profile.objects, profile.tracking.player),
+        match_px=profile.tracking.match_px,
+        smoothing_steps=profile.tracking.smoothing_steps,
+        ray_layers=sum({1 << _index(profile.terrain, name) for name in profile.rays.terrain}),
+        ray_step_px=profile.rays.step_px,
+        ray_length_px=profile.rays.length_px,
+        ray_left=left,
+        ray_top=top,
+        ray_right=right,
+        ray_bottom=bottom,
+        cell_px=profile.terrain_cell_px,
+    )
+
+
+def _gun(profile: Profile) -> Array:
+    gunner = profile.gunner
+    if gunner is None:
+        return _one(GUN, target=-1, shot=-1)
+    return _one(
+        GUN,
+        target=_index(profile.objects, gunner.target),
+        shot=_index(profile.objects, gunner.shot),
+        fire=profile.key_bits((gunner.fire,)),
+        **gunner.model_dump(exclude={"target", "shot", "fire"}),
+    )
+
+
+def _actions(profile: Profile) -> Array:
+    table = np.zeros((len(profile.actions), max(profile.action_sizes)), ACTION)
+    for g, group in enumerate(profile.actions.values()):
+        for a, keys in enumerate(group.values()):
+            moves = [profile.controls.moves.get(key, (0.0, 0.0)) for key in set(keys)]
+            table[g, a] = profile.key_bits(keys), sum(m[0] for m in moves), sum(m[1] for m in moves)
+    return table
+
+
+def _directions(actions: Array) -> list[tuple[float, float]]:
+    """Return the distinct directions in which the actions move, in the order of the actions."""
+    moves = actions[["move_x", "move_y"]].ravel().tolist()
+    units = [(x / math.hypot(x, y), y / math.hypot(x, y)) for x, y in moves if x or y]
+    return list(dict.fromkeys(units))
+
+
+def _size(profile: Profile, block: Block, directions: int) -> int:
+    if isinstance(block, NearestBlock):
+        return block.slots * features.SLOT_SIZE
+    sizes = {
+        "position": features.POSITION_SIZE,
+        "edges": features.EDGES_SIZE,
+        "clearance": directions,
+        "last_action": sum(profile.action_sizes),
+    }
+    return sizes.get(block.kind, 1)
+
+
+def _rules(
+    profile: Profile, entries: Iterable[Block | Term | Ending], kinds: tuple[str, ...]
+) -> Array:
+    rules = [np.zeros(0, RULE)]
+    for entry in entries:
+        given = dict(entry)
+        rule = _one(RULE, kind=kinds.index(entry.kind), weight=given.get("weight", 0))
+        for key in _SUBJECTS.keys() & given:
+            rule["subject"] = _index(getattr(profile, _SUBJECTS[key]), given[key])
+        for key in given.keys() & _SCALES:
+            rule["scale"] = given[key]
+        rule[["left", "top", "right", "bottom"]] = profile.box(given.get("region"))
+        rule[["fade_x", "fade_y"]] = given.get("fade_px", (1, 1))
+        rules.append(rule)
+    return np.concatenate(rules, dtype=RULE)

@@ -1,0 +1,1 @@
+"""Profiles: everything particular to one game, as checked and frozen settings."""

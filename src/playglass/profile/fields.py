@@ -1,0 +1,117 @@
+"""The base class and the value types that every part of a profile is built from."""
+
+import re
+import string
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    model_validator,
+)
+
+from playglass.errors import suggest
+
+T = TypeVar("T")
+
+SourceName: TypeAlias = Literal["sim", "pixels", "window"]
+SOURCES: tuple[SourceName, ...] = get_args(SourceName)
+
+KEYS = (
+    *string.ascii_lowercase,
+    *string.digits,
+    *(f"f{number}" for number in range(1, 13)),
+    *("up", "down", "left", "right", "space", "enter", "escape", "tab", "backspace"),
+    *("shift", "ctrl", "alt", "insert", "delete", "home", "end", "page_up", "page_down"),
+    *("comma", "period", "slash", "semicolon", "minus", "equal"),
+    *("mouse_left", "mouse_middle", "mouse_right"),
+)
+_KEY_ALIASES = {"return": "enter", "esc": "escape", "control": "ctrl", "spacebar": "space"}
+
+
+class KeyProblem(ValueError):
+    """A problem with a key at or below the section that raises it."""
+
+    def __init__(self, path: tuple[str | int, ...], message: str) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+class Section(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True):
+    """A table of a profile."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields:
+                raise KeyProblem((key,), f"there is no such key. {suggest(key, cls.model_fields)}")
+        return table
+
+
+def _key_name(written: str) -> str:
+    name = written.strip().lower()
+    name = _KEY_ALIASES.get(name, name)
+    if name not in KEYS:
+        raise ValueError(f"there is no key named {written!r}. {suggest(name, KEYS)}")
+    return name
+
+
+def _name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w+-]*", name):
+        raise ValueError(f"{name!r} is not a name. Use letters, digits, '_', '+' and '-'.")
+    return name
+
+
+def _pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is not a regular expression: {error}.") from None
+    return pattern
+
+
+def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] > pair[1]:
+        raise ValueError("write the smaller number first, as [least, most].")
+    return pair
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _for_each_source(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return dict.fromkeys(SOURCES, value)
+    if set(value) != set(SOURCES):
+        raise ValueError(f"give one value, or one for each of {', '.join(SOURCES)}.")
+    return value
+
+
+def kind_from_name(entries: Any) -> Any:
+    """Let an entry that is named after its kind leave `kind` out."""
+    if not isinstance(entries, dict):
+        return entries
+    return {
+        name: {"kind": name} | entry if isinstance(entry, dict) else entry
+        for name, entry in entries.items()
+    }
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Key = Annotated[str, AfterValidator(_key_name)]
+Pattern = Annotated[str, AfterValidator(_pattern)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Span = Annotated[tuple[NonNegativeFloat, NonNegativeFloat], AfterValidator(_ordered)]
+"""[least, most]"""
+Region = tuple[NonNegativeFloat, NonNegativeFloat, PositiveFloat, PositiveFloat]
+"""[x, y, width, height] in the profile's pixels."""
+Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+"""A list, or one item without the brackets."""
+PerSource = Annotated[dict[SourceName, T], BeforeValidator(_for_each_source)]
+"""One value for all sources, or a table with one for each."""

@@ -1,0 +1,157 @@
+"""Read a profile: follow `extends`, apply overrides, and check the result."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from pydantic import ValidationError
+
+from playglass.errors import ProfileError, suggest
+from playglass.profile.catalogue import FOLDER, bundled_names
+from playglass.profile.problems import Layer, explain
+from playglass.profile.schema import Profile
+
+ProfileLike: TypeAlias = str | os.PathLike[str] | Profile
+Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
+"""Strings such as "ppo.gamma=0.9", or a mapping from dotted keys to values."""
+
+MAX_BYTES = 1_000_000
+MAX_EXTENDS = 16
+
+
+def load_profile(profile: ProfileLike, overrides: Overrides = ()) -> Profile:
+    """Load a bundled name or a TOML file, with overrides on top."""
+    if isinstance(profile, Profile):
+        layers = [Layer(profile.name, profile.as_table())]
+    else:
+        path = _locate(profile, Path())
+        layers = _read_chain(path, ())
+        layers[-1].table.setdefault("name", path.stem)
+        layers[-1].table.setdefault("description", "")
+    return _build([*layers, *_override_layers(overrides)])
+
+
+def with_pilot(profile: Profile, settings: Mapping[str, Any], origin: str) -> Profile:
+    """Return the profile with a checkpoint's pilot settings in place of its own."""
+    theirs = {section: settings.get(section) for section in profile.pilot_settings()}
+    ours = {key: value for key, value in profile.as_table().items() if key not in theirs}
+    # Shaping terms may lean on the profile's own controls, and do not matter in play.
+    ours["reward"] = ours["reward"] if theirs == profile.pilot_settings() else {}
+    label = f"{origin} does not fit the profile {profile.name}"
+    return _build([Layer(profile.name, ours), Layer(label, theirs)])
+
+
+def _build(layers: list[Layer]) -> Profile:
+    table: dict[str, Any] = {}
+    for layer in layers:
+        table = _merge(table, layer.table)
+    try:
+        return Profile.model_validate(table)
+    except ValidationError as error:
+        raise ProfileError(explain(error, layers)) from None
+
+
+def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in over.items():
+        old = merged.get(key)
+        if value is False and key in merged and not isinstance(old, bool):
+            del merged[key]
+        elif isinstance(value, dict) and isinstance(old, dict):
+            same_kind = value.get("kind", old.get("kind", key)) == old.get("kind", key)
+            merged[key] = _merge(old, value) if same_kind else value
+        else:
+            merged[key] = value
+    return merged
+
+
+def _locate(name: str | os.PathLike[str], folder: Path) -> Path:
+    if isinstance(name, str) and name in (path.stem for path in FOLDER.glob("*.toml")):
+        return FOLDER / f"{name}.toml"
+    path = folder / Path(name).expanduser()
+    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on over-long names
+        names = bundled_names() + [each.name for each in folder.glob("*.toml")]
+        raise ProfileError(
+            f"{str(name)!r} is neither a bundled profile nor a file. {suggest(str(name), names)}"
+        )
+    return path
+
+
+def _read_chain(path: Path, children: tuple[Path, ...]) -> list[Layer]:
+    """Return the layers of a file and of all that it extends, the base first."""
+    if path.resolve() in children or len(children) > MAX_EXTENDS:
+        raise ProfileError(
+            f"{path}: extends: the files extend each other in a circle, or over {MAX_EXTENDS} "
+            "deep. Remove one `extends`."
+        )
+    table = _read(path)
+    layer = Layer(path.name, table)
+    if path.parent != FOLDER:
+        layer = Layer(str(path), _anchored(table, path.parent))
+    parent = table.pop("extends", None)
+    if parent is None:
+        return [layer]
+    if not isinstance(parent, str):
+        raise ProfileError(f'{path}: extends: give one name or path, as in extends = "base.toml".')
+    try:
+        parent_path = _locate(parent, path.parent)
+    except ProfileError as error:
+        raise ProfileError(f"{path}: extends: {error}") from None
+    return [*_read_chain(parent_path, (*children, path.resolve())), layer]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ProfileError(f"{path} is over {MAX_BYTES:,} bytes. Is it really a profile?")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise ProfileError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ProfileError(f"{path} is not valid TOML: {error}. Mend that line.") from None
+    except OSError as error:
+        raise ProfileError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Make a launch command run in the folder where it was written."""
+    game = table.get("game")
+    if isinstance(game, dict) and ("command" in game or "folder" in game):
+        given = game.get("folder", ".")
+        if isinstance(given, str):
+            game["folder"] = str((folder / Path(given).expanduser()).resolve())
+    return table
+
+
+def _override_layers(overrides: Overrides) -> list[Layer]:
+    if isinstance(overrides, Mapping):
+        pairs = list(overrides.items())
+    else:
+        pairs = [_parse_override(each) for each in _strings(overrides)]
+    layers = []
+    for key, value in pairs:
+        for part in reversed(key.split(".")):
+            value = {part.strip(): value}
+        layers.append(Layer("--set", _anchored(value, Path())))
+    return layers
+
+
+def _strings(overrides: Iterable[str]) -> Iterable[str]:
+    return [overrides] if isinstance(overrides, str) else overrides
+
+
+def _parse_override(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals or not key.strip():
+        raise ProfileError(f"--set {text}: write KEY=VALUE, as in --set ppo.gamma=0.95.")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        if value.lstrip().startswith(("[", "{")) and not value.lstrip().startswith("{python}"):
+            raise ProfileError(
+                f"--set {text}: the value is not a TOML list or table. Put text in quotes, and "
+                """quote the whole for your shell: --set 'game.command=["./game", "-x"]'."""
+            ) from None
+        return key, value.strip()  # the shell has taken the quotes off a string

@@ -1,0 +1,156 @@
+"""The sections of a profile that set up the pilot: controls, features, reward and endings."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
+
+from playglass.profile.fields import Key, Name, Region, Section, Several, Share, kind_from_name
+
+
+class Controls(Section, frozen=True):
+    step_s: float = Field(default=0.08, ge=0.001, le=60)
+    moves: dict[Key, tuple[float, float]] = Field(default_factory=dict)
+    tapped: Several[Key] = ()
+    tap_s: PositiveFloat = 0.04
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.tapped and self.tap_s >= self.step_s:
+            raise ValueError("a tapped key would never be let go. Make tap_s less than step_s.")
+        return self
+
+
+class Tracking(Section, frozen=True):
+    player: str | None = None
+    match_px: PositiveFloat = 70
+    smoothing_steps: int = Field(default=1, ge=1)
+    history_steps: int = Field(default=12, ge=2, le=1000)
+
+
+class Rays(Section, frozen=True):
+    terrain: Several[str] = ()
+    region: Region | None = None
+    step_px: float = Field(default=4, ge=0.5)
+    length_px: PositiveFloat = 180
+
+
+class Gunner(Section, frozen=True):
+    target: str
+    fire: Key
+    shot_speed: PositiveFloat
+    max_lead_s: NonNegativeFloat = 1
+    muzzle_px: NonNegativeFloat = 0
+    range_px: PositiveFloat = 1e9
+    blind_range_px: NonNegativeFloat = 1e9
+    shot: str | None = None
+
+
+class PlainBlock(Section, frozen=True):
+    kind: Literal["position", "clearance", "last_action"]
+
+
+class EdgesBlock(Section, frozen=True):
+    kind: Literal["edges"]
+    region: Region | None = None
+    fade_px: tuple[PositiveFloat, PositiveFloat]
+
+
+class CountBlock(Section, frozen=True):
+    kind: Literal["count"]
+    object: str
+    scale: PositiveFloat
+
+
+class NearestBlock(Section, frozen=True):
+    kind: Literal["nearest"]
+    object: str
+    slots: int = Field(default=1, ge=1, le=512)
+
+
+class SpreadBlock(Section, frozen=True):
+    kind: Literal["spread"]
+    scale: PositiveFloat
+
+
+class ReadingBlock(Section, frozen=True):
+    kind: Literal["reading"]
+    reading: str
+    scale: PositiveFloat
+
+
+class PlainTerm(Section, frozen=True):
+    kind: Literal["death", "living", "idle"]
+    weight: float
+
+
+class ReadingTerm(Section, frozen=True):
+    kind: Literal["gain", "loss"]
+    weight: float
+    reading: str
+
+
+class MotionTerm(Section, frozen=True):
+    kind: Literal["movement", "blocked", "stagnation"]
+    weight: float
+    distance_px: PositiveFloat
+
+
+class ClearanceTerm(Section, frozen=True):
+    kind: Literal["low_clearance"]
+    weight: float
+    threshold: float = Field(gt=0, le=1)
+
+
+class EdgeTerm(Section, frozen=True):
+    kind: Literal["edge", "corner"]
+    weight: float
+    region: Region | None = None
+    fade_px: tuple[PositiveFloat, PositiveFloat]
+    threshold: Share = 0
+
+
+class NearnessTerm(Section, frozen=True):
+    kind: Literal["nearness"]
+    weight: float
+    object: str
+    distance_px: PositiveFloat
+
+
+class ScreenEnding(Section, frozen=True):
+    kind: Literal["screen"]
+    screen: str
+
+
+class ReadingEnding(Section, frozen=True):
+    kind: Literal["reading"]
+    reading: str
+    at_most: float
+
+
+class MissingEnding(Section, frozen=True):
+    kind: Literal["missing"]
+    object: str
+    for_s: NonNegativeFloat = 0
+
+
+class ExitEnding(Section, frozen=True):
+    kind: Literal["exit"]
+
+
+class Metric(Section, frozen=True):
+    """A figure by which play is judged: how far a reading rose or fell in an episode."""
+
+    kind: Literal["gain", "loss"]
+    reading: str
+    per_minute: bool = False
+
+
+Block = PlainBlock | EdgesBlock | CountBlock | NearestBlock | SpreadBlock | ReadingBlock
+Term = PlainTerm | ReadingTerm | MotionTerm | ClearanceTerm | EdgeTerm | NearnessTerm
+Ending = ScreenEnding | ReadingEnding | MissingEnding | ExitEnding
+
+_BY_KIND = Field(discriminator="kind")
+Blocks = Annotated[dict[Name, Annotated[Block, _BY_KIND]], BeforeValidator(kind_from_name)]
+Terms = Annotated[dict[Name, Annotated[Term, _BY_KIND]], BeforeValidator(kind_from_name)]
+Endings = Annotated[dict[Name, Annotated[Ending, _BY_KIND]], BeforeValidator(kind_from_name)]
+ActionGroup = Annotated[dict[Name, Several[Key]], Field(min_length=1)]

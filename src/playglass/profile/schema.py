@@ -1,0 +1,212 @@
+"""The whole profile. docs/profiles.md describes every key."""
+
+import math
+import os
+import shlex
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    model_validator,
+)
+
+from playglass.errors import suggest
+from playglass.profile.fields import (
+    KeyProblem,
+    Name,
+    Pattern,
+    Region,
+    Section,
+    SourceName,
+    Span,
+)
+from playglass.profile.piloting import (
+    ActionGroup,
+    Blocks,
+    Controls,
+    Endings,
+    Gunner,
+    Metric,
+    Rays,
+    Terms,
+    Tracking,
+)
+from playglass.profile.seeing import Colour, ObjectClass, Reading, Screen, TerrainLayer
+from playglass.profile.training import Network, Ppo, Train
+
+PILOT_SECTIONS = ("controls", "actions", "tracking", "rays", "gunner", "features")
+"""What a checkpoint carries and is played with. None of these can start a program."""
+
+MAX_KEYS = 64
+Side = Annotated[int, Field(ge=16, le=8192)]
+KeyPath = tuple[str | int, ...]
+
+# Wherever one of these keys stands, its value names entries of that section.
+_REFERS_TO = {
+    "colour": "colours",
+    **dict.fromkeys(("object", "absent", "player", "target", "shot"), "objects"),
+    "reading": "readings",
+    "implies": "readings",
+    "screen": "screens",
+    "terrain": "terrain",
+}
+
+
+def _words(command: Any) -> Any:
+    if not isinstance(command, str):
+        return command
+    # Backslashes in Windows paths are not escapes.
+    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+
+
+class Game(Section, frozen=True):
+    size: tuple[Side, Side]
+    command: Annotated[tuple[str, ...], BeforeValidator(_words), Field(min_length=1)] | None = None
+    folder: str | None = None
+    env: dict[str, str] = Field(default_factory=dict)
+    simulator: str | None = None
+    pointer: Literal["scaled", "unscaled"] = "scaled"
+    episode_s: PositiveFloat = 120
+
+    @property
+    def takes_seed(self) -> bool:
+        return self.command is None or any("{seed}" in word for word in self.command)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.command is None and self.simulator is None:
+            raise KeyProblem(("command",), 'say how to start the game: command = ["./my-game"].')
+        return self
+
+
+class Window(Section, frozen=True):
+    title: Pattern | None = None
+    display_size: tuple[Side, Side] | None = None
+    launch_s: PositiveFloat = 20
+    menu_s: PositiveFloat = 5
+    settle_s: NonNegativeFloat = 0
+    frozen_s: NonNegativeFloat = 3
+
+
+class Lockstep(Section, frozen=True):
+    latency_s: Span = (0, 0)
+
+
+class Profile(Section, frozen=True):
+    format: Literal[1] = 1
+    name: str
+    description: str = ""
+    game: Game
+    window: Window = Window()
+    lockstep: Lockstep = Lockstep()
+
+    colours: dict[Name, Colour] = Field(default_factory=dict, max_length=31)
+    objects: dict[Name, ObjectClass] = Field(default_factory=dict, max_length=64)
+    terrain: dict[Name, TerrainLayer] = Field(default_factory=dict, max_length=8)
+    terrain_cell_px: int = Field(default=4, ge=1)
+    readings: dict[Name, Reading] = Field(default_factory=dict)
+    screens: dict[Name, Screen] = Field(default_factory=dict)
+
+    controls: Controls = Controls()
+    actions: dict[Name, ActionGroup] = Field(min_length=1)
+    tracking: Tracking = Tracking()
+    rays: Rays = Rays()
+    gunner: Gunner | None = None
+    features: Blocks = Field(min_length=1)
+    reward: Terms = Field(default_factory=dict)
+    endings: Endings = Field(default_factory=dict)
+    metrics: dict[Name, Metric] = Field(default_factory=dict)
+
+    train: Train = Train()
+    network: Network = Network()
+    ppo: Ppo = Ppo()
+
+    @property
+    def default_source(self) -> SourceName:
+        """The fastest source, unless that would stand in for a game that the user named."""
+        return "sim" if self.game.command is None else "window"
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Every key that the pilot may hold, in the order of the bits of Controls."""
+        held = [key for group in self.actions.values() for keys in group.values() for key in keys]
+        return tuple(dict.fromkeys(held + ([self.gunner.fire] if self.gunner else [])))
+
+    @property
+    def action_sizes(self) -> tuple[int, ...]:
+        return tuple(len(group) for group in self.actions.values())
+
+    @property
+    def scene_sizes(self) -> tuple[tuple[int, ...], int, tuple[int, int]]:
+        """The arguments of scene.Layout."""
+        width, height = (math.ceil(side / self.terrain_cell_px) for side in self.game.size)
+        counts = tuple(each.max_count for each in self.objects.values())
+        return counts, len(self.readings), (height, width) if self.terrain else (0, 0)
+
+    def key_bits(self, keys: tuple[str, ...]) -> int:
+        return sum(1 << bit for bit, key in enumerate(self.keys) if key in keys)
+
+    def box(self, region: Region | None) -> tuple[float, float, float, float]:
+        """Return a region, or the whole picture, as (left, top, right, bottom)."""
+        x, y, width, height = map(float, region or (0, 0, *self.game.size))
+        return x, y, x + width, y + height
+
+    def as_table(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def pilot_settings(self) -> dict[str, Any]:
+        table = self.as_table()
+        return {section: table.get(section) for section in PILOT_SECTIONS}
+
+    @model_validator(mode="after")
+    def _check_values(self) -> Self:
+        for path, value in _values((), self):
+            if section := _REFERS_TO.get(str(path[-1])):
+                known = getattr(self, section)
+                for name in [value] if isinstance(value, str) else value:
+                    if name not in known:
+                        raise KeyProblem(
+                            path, f"[{section}] has no {name!r}. {suggest(name, known)}"
+                        )
+            elif path[-1] == "region":
+                width, height = self.game.size
+                if self.box(value)[2] > width or self.box(value)[3] > height:
+                    raise KeyProblem(
+                        path,
+                        f"it leaves the {width}×{height} picture. Write [x, y, width, height].",
+                    )
+        return self
+
+    @model_validator(mode="after")
+    def _check_needs(self) -> Self:
+        if len(self.keys) > MAX_KEYS:
+            raise KeyProblem(("actions",), f"use at most {MAX_KEYS} different keys.")
+        if self.gunner and self.tracking.player is None:
+            raise KeyProblem(("gunner",), "it shoots from the player, so set tracking.player.")
+        for section in ("features", "reward"):
+            for name, entry in getattr(self, section).items():
+                needs_moves = ("clearance", "low_clearance", "movement", "blocked", "idle")
+                if entry.kind in needs_moves and not set(self.controls.moves) & set(self.keys):
+                    raise KeyProblem(
+                        (section, name),
+                        "it needs to know which keys move the player, so set controls.moves.",
+                    )
+        if "survival_s" in self.metrics:
+            raise KeyProblem(("metrics", "survival_s"), "it is always measured. Use another name.")
+        return self
+
+
+def _values(path: KeyPath, node: Any) -> Iterator[tuple[KeyPath, Any]]:
+    """Yield every set field of the sections below a node, leaving out the top level's."""
+    if isinstance(node, Section):
+        for key, value in node:
+            if path and value is not None:
+                yield (*path, key), value
+            yield from _values((*path, key), value)
+    elif isinstance(node, dict | tuple):
+        for step, value in node.items() if isinstance(node, dict) else enumerate(node):
+            yield from _values((*path, step), value)

@@ -1,0 +1,61 @@
+"""Write files whole or not at all, and read versioned JSON."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from playglass.errors import RunError
+
+PARTIAL = ".partial"
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write into one clear error."""
+    try:
+        yield
+    except OSError as error:
+        raise RunError(
+            f"{path} cannot be written: {error.strerror or error}. Free some space, or choose a "
+            "place that you may write to."
+        ) from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".{path.name}{PARTIAL}")
+    with writing(path):
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, document: dict[str, Any]) -> None:
+    write_atomically(path, (json.dumps(document, indent=2, allow_nan=False) + "\n").encode())
+
+
+def parse_versioned(text: str | bytes, origin: Path, version: int) -> dict[str, Any]:
+    try:
+        document = json.loads(text)
+        found = document["format"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise RunError(f"{origin} is damaged, or was not written by playglass.") from None
+    if found != version:
+        raise RunError(
+            f"{origin} has format {found!r}, and this playglass reads {version}. Upgrade playglass."
+        )
+    return document
+
+
+def read_json(path: Path, version: int) -> dict[str, Any]:
+    try:
+        return parse_versioned(path.read_bytes(), path, version)
+    except OSError as error:
+        raise RunError(f"{path} cannot be read: {error.strerror}.") from None

@@ -1,0 +1,128 @@
+"""A run folder. docs/runs.md describes each file."""
+
+import os
+import platform
+import shutil
+from datetime import datetime
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import filelock
+import psutil
+import tomlkit
+
+from playglass.errors import RunError
+from playglass.profile.loader import load_profile
+from playglass.profile.schema import Profile
+from playglass.runs.files import PARTIAL, read_json, write_atomically, write_json, writing
+from playglass.runs.snapshots import Snapshots
+
+FORMAT = 1
+RUN, PROFILE, SUMMARY, RESUME = "run.json", "profile.toml", "summary.json", "resume.safetensors"
+EPISODES, EPOCHS, CYCLES = "episodes.csv", "epochs.csv", "cycles.csv"
+_LOCK = ".lock"
+_LIBRARIES = ("playglass", "torch", "numpy", "numba", "gymnasium", "pygame-ce")
+
+
+class Run:
+    """A run folder, for reading."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        if not (self.path / RUN).is_file():
+            raise RunError(f"{path} is not a run folder: it has no {RUN}. Check the path.")
+        self.facts = read_json(self.path / RUN, FORMAT)
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @property
+    def profile(self) -> Profile:
+        return load_profile(self.path / PROFILE)
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return read_json(self.path / SUMMARY, FORMAT)
+
+    @property
+    def checkpoint(self) -> Path:
+        """The snapshot that plays when the run is named as a policy."""
+        file = Snapshots(self.path).last
+        if file is None:
+            raise RunError(
+                f"{self.path} has no policy yet: it stopped before its first update. Go on with: "
+                f"playglass train --resume {self.path}"
+            )
+        return self.path / file
+
+    def write_summary(self, summary: dict[str, Any]) -> None:
+        write_json(self.path / SUMMARY, {"format": FORMAT, **summary})
+
+
+def default_path(profile: Profile) -> Path:
+    name = "".join(c if c.isalnum() or c in "+-_" else "-" for c in profile.name)
+    path = first = Path("runs") / f"{name}-{datetime.now():%Y%m%d-%H%M%S}"
+    number = 1
+    while path.exists():
+        number += 1
+        path = first.with_name(f"{first.name}-{number}")
+    return path
+
+
+def require_unused(path: Path) -> None:
+    if (path / RUN).exists():
+        raise RunError(
+            f"{path} already holds a run. Choose another --out, or go on with it: "
+            f"playglass train --resume {path}"
+        )
+    with writing(path):
+        if path.exists() and (not path.is_dir() or any(p.name != _LOCK for p in path.iterdir())):
+            raise RunError(
+                f"{path} already exists and is not an empty folder. Choose another --out."
+            )
+
+
+def lock(path: Path) -> filelock.BaseFileLock:
+    """Claim a folder for one writer. The system lets go of the claim if the writer dies."""
+    with writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+        claim = filelock.FileLock(path / _LOCK, thread_local=False)
+        try:
+            claim.acquire(timeout=2)  # the learner of a killed trainer takes a moment to notice
+        except filelock.Timeout:
+            raise RunError(f"Another playglass is training in {path}. Stop it first.") from None
+        for draft in path.rglob(f".*{PARTIAL}"):
+            draft.unlink()
+    return claim
+
+
+def create(path: Path, profile: Profile, facts: dict[str, Any]) -> Run:
+    """Fill a folder that has been locked."""
+    require_unused(path)
+    write_atomically(path / PROFILE, tomlkit.dumps(profile.as_table()).encode())
+    created = datetime.now().astimezone().isoformat(timespec="seconds")
+    head = {"format": FORMAT, "profile": profile.name, "created": created}
+    write_json(path / RUN, head | facts | _surroundings())
+    return Run(path)
+
+
+def discard(path: Path) -> None:
+    """Remove a run that never got going, so that its command can simply be run again."""
+    shutil.rmtree(path, ignore_errors=True)
+
+
+def _surroundings() -> dict[str, Any]:
+    return {
+        "versions": {"python": platform.python_version()}
+        | {name: metadata.version(name) for name in _LIBRARIES},
+        "hardware": {
+            "system": platform.platform(),
+            "processor": platform.processor() or platform.machine(),
+            "cores": psutil.cpu_count(),
+            "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
+        },
+    }

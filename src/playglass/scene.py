@@ -1,0 +1,123 @@
+"""What a player can see and do: the arrays that pass between a source and the pilot.
+
+Every position and size is in the profile's own pixels (`game.size`), whatever the window's size.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from playglass.compiled import Array, Record, inline, kernel, record
+
+PLAYING, RESETTING, SUSPENDED, LOST = range(4)
+"""A row's status. Only a playing row shows the game in play and takes controls."""
+
+NO_SCREEN = -1
+
+ROW = record(time_s="f8", status="i4", screen="i4", map="i4", exited="?")
+OBJECT = record(x="f4", y="f4", width="f4", height="f4", area="f4")
+CONTROLS = record(keys="u8", x="f4", y="f4", pointing="?")
+"""Bit i of `keys` holds the profile's key i. The pointer stays where it is unless `pointing`."""
+
+
+class Scene(NamedTuple):
+    """One frame of each of N rows. A source overwrites it at every step."""
+
+    rows: Array
+    """ROW [N]."""
+    objects: Array
+    """OBJECT [N, classes, slots], from left to right; unused slots are zero."""
+    counts: Array
+    """int32 [N, classes]: how many slots are in use."""
+    readings: Array
+    """float64 [N, readings]; NaN where unreadable."""
+    terrain: Array
+    """uint8 [maps, grid height, grid width], a bit for each layer; a row's is `rows.map`."""
+
+
+class Layout(NamedTuple):
+    """The sizes of a Scene's arrays."""
+
+    max_counts: tuple[int, ...]
+    readings: int
+    grid: tuple[int, int]
+
+    def empty_scene(self, rows: int, shared_terrain: bool = False) -> Scene:
+        classes = len(self.max_counts)
+        scene = Scene(
+            rows=np.zeros(rows, ROW),
+            objects=np.zeros((rows, classes, max(self.max_counts, default=1)), OBJECT),
+            counts=np.zeros((rows, classes), np.int32),
+            readings=np.full((rows, self.readings), np.nan),
+            terrain=np.zeros((1 if shared_terrain else rows, *self.grid), np.uint8),
+        )
+        scene.rows["status"] = RESETTING
+        scene.rows["screen"] = NO_SCREEN
+        scene.rows["map"] = 0 if shared_terrain else np.arange(rows)
+        return scene
+
+
+@inline
+def _set_object(slot: Record, x: float, y: float, width: float, height: float, area: float) -> None:
+    slot.x, slot.y, slot.width, slot.height, slot.area = x, y, width, height, area
+
+
+@inline
+def clear_objects(slots: Array, count: int) -> None:
+    for i in range(count):
+        _set_object(slots[i], 0.0, 0.0, 0.0, 0.0, 0.0)
+
+
+@inline
+def add_object(
+    slots: Array,
+    count: int,
+    max_count: int,
+    x: float,
+    y: float,
+    width: float,
+    height: float,
+    area: float,
+) -> int:
+    """Insert into slots (OBJECT [K]) from left to right, keeping the largest. Returns the count.
+
+    The order depends on position alone, so that it cannot betray which object is which.
+    """
+    if count == max_count:
+        smallest = 0
+        for i in range(1, count):
+            if slots[i].area < slots[smallest].area:
+                smallest = i
+        if area <= slots[smallest].area:
+            return count
+        count -= 1
+        for i in range(smallest, count):
+            slots[i] = slots[i + 1]
+    at = count
+    while at > 0 and (slots[at - 1].x > x or (slots[at - 1].x == x and slots[at - 1].y > y)):
+        slots[at] = slots[at - 1]
+        at -= 1
+    _set_object(slots[at], x, y, width, height, area)
+    return count + 1
+
+
+@kernel
+def mark_terrain(
+    grid: Array,
+    layer: int,
+    cell_px: float,
+    grow_px: float,
+    box: tuple[float, float, float, float],
+) -> None:
+    """Set a layer's bit in each cell whose centre is within grow_px of (left, top, right, bottom)."""
+    left, top, right, bottom = box
+    bit = np.uint8(1 << layer)
+    first = max(0, math.ceil((top - grow_px) / cell_px - 0.5))
+    for j in range(first, min(grid.shape[0], math.ceil((bottom + grow_px) / cell_px - 0.5))):
+        y = (j + 0.5) * cell_px
+        reach = math.sqrt(max(0.0, grow_px**2 - max(0.0, top - y, y - bottom) ** 2))
+        start = max(0, math.ceil((left - reach) / cell_px - 0.5))
+        cells = grid[j, start : max(start, math.ceil((right + reach) / cell_px - 0.5))]
+        for i in range(len(cells)):
+            cells[i] |= bit

@@ -1,0 +1,45 @@
+"""Measure one colour in a region of the frame, from its runs."""
+
+from playglass.compiled import Array, kernel
+from playglass.scene import mark_terrain
+from playglass.vision.scan import Box, overlap
+
+
+@kernel
+def count_pixels(runs: Array, bit: int, box: Box) -> int:
+    total = 0
+    for run in runs:
+        start, stop = overlap(run, bit, box)
+        total += max(0, stop - start)
+    return total
+
+
+@kernel
+def rightmost(runs: Array, bit: int, box: Box) -> int:
+    """Return where the colour stops in a box, or its left side if there is none."""
+    reach = box[0]
+    for run in runs:
+        start, stop = overlap(run, bit, box)
+        if start < stop:
+            reach = max(reach, stop)
+    return reach
+
+
+@kernel
+def find_terrain(
+    runs: Array,
+    bit: int,
+    box: Box,
+    scale: tuple[float, float],
+    grid: Array,
+    layer: int,
+    cell_px: float,
+    grow_px: float,
+) -> None:
+    """Mark one layer in a terrain grid. scale is the frame's size over the profile's."""
+    scale_x, scale_y = scale
+    for run in runs:
+        start, stop = overlap(run, bit, box)
+        if start < stop:
+            part = start / scale_x, run.y / scale_y, stop / scale_x, (run.y + 1) / scale_y
+            mark_terrain(grid, layer, cell_px, grow_px, part)

@@ -1,0 +1,114 @@
+"""Show what vision makes of one frame."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from playglass.compiled import Array
+from playglass.envs.arena import Arena
+from playglass.errors import PlayglassError
+from playglass.profile.loader import Overrides, ProfileLike, load_profile
+from playglass.profile.schema import Profile
+from playglass.report.overlay import draw_scene
+from playglass.runs.files import write_atomically
+from playglass.scene import NO_SCREEN, Layout, Scene
+from playglass.sources.choose import source_name
+from playglass.vision.reader import Vision
+
+MAX_PIXELS = 8192 * 8192
+_WARM_UP_S = 1.0  # of play before the look, so that there is something to see
+
+
+def see(
+    profile: ProfileLike,
+    *,
+    image: str | os.PathLike[str] | None = None,
+    overlay: str | os.PathLike[str] | None = None,
+    title: str = "",
+    source: str | None = None,
+    overrides: Overrides = (),
+) -> dict[str, Any]:
+    """Look at a screenshot, or else at the game itself. Positions are in the image's own pixels."""
+    game = load_profile(profile, overrides)
+    if overlay is not None and not cv2.haveImageWriter(os.fspath(overlay)):
+        raise PlayglassError(f"{overlay} does not name a picture format. End it in .png or .jpg.")
+    if (
+        image is not None
+        and overlay is not None
+        and Path(image).resolve() == Path(overlay).resolve()
+    ):
+        raise PlayglassError(f"The overlay would overwrite {image}. Give it another name.")
+    frame, title = _capture(game, source) if image is None else (_read_image(Path(image)), title)
+    scene = Layout(*game.scene_sizes).empty_scene(1)
+    Vision(game).read(frame, title, scene, 0)
+    if overlay is not None:
+        picture = draw_scene(frame, game, scene, 0)
+        write_atomically(Path(overlay), cv2.imencode(Path(overlay).suffix, picture)[1].tobytes())
+    return _describe(game, scene, frame) | {"title": title}
+
+
+def _read_image(path: Path) -> Array:
+    try:
+        data = np.fromfile(path, np.uint8)  # cv2.imread cannot open every name on Windows
+        picture = cv2.imdecode(data, cv2.IMREAD_COLOR) if len(data) else None
+    except OSError as error:
+        raise PlayglassError(f"{path} cannot be read: {error.strerror}.") from None
+    except cv2.error:
+        picture = None
+    if picture is None:
+        raise PlayglassError(f"{path} is not a picture. Save the screenshot as PNG.")
+    if picture.shape[0] * picture.shape[1] > MAX_PIXELS:
+        raise PlayglassError(f"{path} is larger than 8192×8192. Crop it to the game's window.")
+    return cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)
+
+
+def _capture(profile: Profile, source: str | None) -> tuple[Array, str]:
+    name = source_name(profile, source)
+    # The point of looking is to learn why the player is not found, so do not wait for it.
+    bare = profile.model_dump(include={"name", "game", "window", "actions"}, exclude_none=True)
+    bare |= {"features": {"last_action": {}}}
+    with Arena(Profile.model_validate(bare), "pixels" if name == "sim" else name, 1) as arena:
+        arena.reset([0])
+        for _ in range(round(_WARM_UP_S / arena.profile.controls.step_s) + 1):
+            if (frame := arena.source.frame(0)) is not None:
+                seen = frame.copy(), arena.source.title(0)
+            arena.step(np.zeros((1, len(profile.actions))))
+    return seen
+
+
+def _describe(profile: Profile, scene: Scene, frame: Array) -> dict[str, Any]:
+    height, width = frame.shape[:2]
+    across, down = width / profile.game.size[0], height / profile.game.size[1]
+    scales = {"x": across, "y": down, "width": across, "height": down, "area": across * down}
+    screen = int(scene.rows["screen"][0])
+    return {
+        "size": [width, height],
+        "objects": {
+            name: [
+                {key: round(float(found[key]) * scale, 2) for key, scale in scales.items()}
+                for found in scene.objects[0, index, : scene.counts[0, index]]
+            ]
+            for index, name in enumerate(profile.objects)
+        },
+        "terrain": {
+            name: _patches(scene.terrain[0] >> layer & 1, profile.terrain_cell_px, across, down)
+            for layer, name in enumerate(profile.terrain)
+        },
+        "readings": {
+            name: None if math.isnan(value) else value
+            for name, value in zip(profile.readings, scene.readings[0].tolist(), strict=True)
+        },
+        "screen": None if screen == NO_SCREEN else list(profile.screens)[screen],
+    }
+
+
+def _patches(mask: Array, cell_px: int, across: float, down: float) -> list[dict[str, float]]:
+    """Return the centre and size of each connected patch of a terrain layer."""
+    boxes = cv2.connectedComponentsWithStats(mask)[2][1:, :4] * cell_px * ([across, down] * 2)
+    boxes[:, :2] += boxes[:, 2:] / 2
+    keys = "x", "y", "width", "height"
+    return [dict(zip(keys, box, strict=True)) for box in boxes.round(2).tolist()]

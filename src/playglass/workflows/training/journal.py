@@ -1,0 +1,64 @@
+"""The three CSV logs of a run: a row for each episode, each cycle and each optimizer epoch."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from playglass.learn.ppo import EpochLog
+from playglass.pilot.episode import Episode
+from playglass.profile.schema import Profile
+from playglass.runs.accounting import Accounting
+from playglass.runs.folder import CYCLES, EPISODES, EPOCHS
+from playglass.runs.logs import CsvLog
+from playglass.workflows.training.messages import Delivery
+
+_WHEN = ("step", "train_seconds")
+
+
+class Journal:
+    def __init__(self, run: Path, profile: Profile, sizes: Mapping[str, int]) -> None:
+        self._profile = profile
+        metrics = [f"metric.{name}" for name in [*profile.metrics, "survival_s"]]
+        terms = [f"reward.{name}" for name in profile.reward]
+        actions = [f"action.{g}.{name}" for g, group in profile.actions.items() for name in group]
+        columns = {
+            EPISODES: ["episode", *_WHEN, "copy", "length", "ending", *metrics, "reward", *terms],
+            CYCLES: ["cycle", *_WHEN, "transitions", "reward", *terms, *actions],
+            EPOCHS: ["cycle", "epoch", *_WHEN, *EpochLog._fields],
+        }
+        self._logs = {
+            name: CsvLog(run / name, columns[name], sizes.get(name, 0)) for name in columns
+        }
+
+    def sizes(self) -> dict[str, int]:
+        return {name: log.size for name, log in self._logs.items()}
+
+    def add_episodes(
+        self, accounting: Accounting, episodes: Sequence[tuple[int, float, Episode]]
+    ) -> None:
+        rows = []
+        for step, seconds, episode in episodes:
+            accounting.completed_episodes += 1
+            rows.append(
+                (
+                    *(accounting.completed_episodes, step, seconds),
+                    *(episode.row, episode.steps, episode.ending),
+                    *episode.metrics(self._profile).values(),
+                    *(sum(episode.terms.values()), *episode.terms.values()),
+                )
+            )
+        self._logs[EPISODES].append(rows)
+
+    def add_cycle(self, accounting: Accounting, epochs: list[EpochLog], delivery: Delivery) -> None:
+        """Log each epoch, and the rollout's mean reward and share of each action."""
+        assert delivery.rollout is not None
+        assert delivery.term_totals is not None
+        cycle = accounting.completed_cycles
+        when = accounting.recorded_interactions, accounting.train_seconds
+        self._logs[EPOCHS].append([(cycle, i, *when, *log) for i, log in enumerate(epochs, 1)])
+        taken = delivery.rollout.actions[delivery.rollout.valid]
+        sizes = enumerate(self._profile.action_sizes)
+        counts = [np.bincount(taken[:, group], minlength=size) for group, size in sizes]
+        means = np.concatenate([[delivery.term_totals.sum()], delivery.term_totals, *counts])
+        self._logs[CYCLES].append([(cycle, *when, len(taken), *(means / len(taken)).tolist())])

@@ -1,0 +1,142 @@
+"""The control loop: play, gather rollouts, and hand them to the trainee without waiting for it."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import NamedTuple
+
+import numpy as np
+
+from playglass.envs.arena import TRAINING, Arena, seed_stream
+from playglass.errors import RunError
+from playglass.learn.choice import choose
+from playglass.learn.rollout import RolloutBuffer
+from playglass.pilot.episode import Episode
+from playglass.workflows.training.messages import Delivery, Lesson, LoopState, Plan, Start
+from playglass.workflows.training.remote import Worker
+from playglass.workflows.training.trainee import new_network
+
+_PROGRESS_S = 0.25
+
+
+class Progress(NamedTuple):
+    share: float
+    """How much of the budget has been spent, from 0 to 1."""
+    steps: int
+    seconds: float
+    recent: list[Episode]
+    """The latest episodes."""
+    lesson: Lesson | None
+    missed_share: float | None
+
+
+class ControlLoop:
+    """At most one rollout waits behind the one being learned, which bounds the policy's lag."""
+
+    def __init__(self, plan: Plan, arena: Arena, trainee: Worker, start: Start) -> None:
+        self._arena, self._trainee, self._goal = arena, trainee, start.goal
+        self._network = new_network(plan)
+        self._network.set_weights(start.weights)
+        self._rng = np.random.default_rng([plan.seed, 0])
+        self._steps = self._first_step = start.accounting.recorded_interactions
+        self._seconds = self._first_second = start.accounting.train_seconds
+        if start.loop is not None:
+            self._rng.bit_generator.state = start.loop.rng
+        if start.loop is not None and start.loop.arena:
+            self._restore(start.loop, plan)
+        else:
+            arena.reset(seed_stream(plan.seed + self._steps, TRAINING, arena.rows))
+        steps = plan.profile.ppo.rollout_steps[plan.source]
+        self._buffer = RolloutBuffer(steps, arena.pilot.step.observation)
+        self._terms = np.zeros_like(arena.pilot.step.terms)
+        self._gathering = Delivery()
+        self._waiting: Delivery | None = None
+        self._learning: Future[Lesson] | None = None
+        self._lesson: Lesson | None = None
+        self._recent: deque[Episode] = deque(maxlen=max(10, arena.rows))
+        self._zero_s = time.perf_counter() - self._seconds
+
+    def run(self, stop: Callable[[], bool], on_progress: Callable[[Progress], None]) -> None:
+        """Train until the budget is spent or `stop` says so."""
+        shown_s = -np.inf
+        while self._share() < 1 and not stop():
+            self._step()
+            if self._buffer.full:
+                self._close_rollout()
+            self._exchange(wait=False)
+            self._seconds = time.perf_counter() - self._zero_s
+            if self._seconds - shown_s >= _PROGRESS_S:
+                shown_s = self._seconds
+                on_progress(self._progress())
+        on_progress(self._progress())
+
+    def wind_up(self) -> Delivery:
+        """Let the trainee finish the whole rollouts, and return what is left over."""
+        self._arena.close()  # no game runs on while we wait
+        while self._learning or self._waiting:
+            self._exchange(wait=True)
+        self._seconds = time.perf_counter() - self._zero_s
+        self._gathering.partial = self._buffer.transitions
+        return self._stamped(self._gathering)
+
+    def _share(self) -> float:
+        if self._goal.steps is not None:
+            return (self._steps - self._first_step) / (self._goal.steps - self._first_step)
+        assert self._goal.seconds is not None
+        return (self._seconds - self._first_second) / (self._goal.seconds - self._first_second)
+
+    def _step(self) -> None:
+        arena, before = self._arena, self._buffer.transitions
+        groups, values = self._network.assess(arena.pilot.step.observation)
+        actions, log_probabilities = choose(groups, self._rng)
+        step = arena.step(actions)
+        outcome = step.reward, step.terminated, step.valid, step.observation
+        self._buffer.add(actions, log_probabilities, values, *outcome)
+        self._steps += self._buffer.transitions - before
+        self._terms += step.terms
+        self._gathering.episodes += [(self._steps, self._seconds, each) for each in arena.ended]
+        self._recent += arena.ended
+
+    def _close_rollout(self) -> None:
+        delivery, self._gathering = self._gathering, Delivery()
+        delivery.rollout = self._buffer.take()
+        delivery.term_totals = self._terms.sum(axis=0, dtype=float)
+        self._terms[:] = 0
+        arrays = {} if self._arena.real_time else self._arena.state
+        saved = {name: np.frombuffer(array.tobytes(), np.uint8) for name, array in arrays.items()}
+        delivery.loop = LoopState(saved, dict(self._rng.bit_generator.state))
+        if (stale := self._waiting) is not None and stale.rollout is not None:
+            delivery.discarded = stale.discarded + int(stale.rollout.valid.sum())
+            delivery.episodes[:0] = stale.episodes
+        self._waiting = delivery
+
+    def _exchange(self, wait: bool) -> None:
+        """Send a rollout if the trainee is free, and take new weights if it has them."""
+        if self._learning is None and self._waiting is not None:
+            self._learning = self._trainee.submit("learn", self._stamped(self._waiting))
+            self._waiting = None
+        if self._learning is not None and (wait or self._learning.done()):
+            self._lesson, self._learning = self._learning.result(), None
+            self._network.set_weights(self._lesson.weights)
+
+    def _stamped(self, delivery: Delivery) -> Delivery:
+        delivery.train_seconds = self._seconds
+        timing = self._arena.source.timing
+        delivery.timing = timing and timing.plus(None)  # a copy, as another thread sends it
+        return delivery
+
+    def _restore(self, loop: LoopState, plan: Plan) -> None:
+        for name, array in self._arena.state.items():
+            if name not in loop.arena or len(loop.arena[name]) != array.nbytes:
+                raise RunError(
+                    f"The saved games in {plan.path} do not fit its profile.toml. Undo the edits "
+                    "to it, or start a new run."
+                )
+            array.reshape(-1).view(np.uint8)[:] = loop.arena[name]
+
+    def _progress(self) -> Progress:
+        timing = self._arena.source.timing
+        missed = None if timing is None else timing.summary()["missed_share"]
+        share = min(1.0, self._share())
+        return Progress(share, self._steps, self._seconds, list(self._recent), self._lesson, missed)

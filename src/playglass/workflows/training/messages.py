@@ -1,0 +1,72 @@
+"""What passes between the control loop and the trainee, which may be in different processes."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from playglass.compiled import Array
+from playglass.desktop.pacing import Timing
+from playglass.learn.ppo import EpochLog
+from playglass.learn.rollout import Rollout
+from playglass.pilot.episode import Episode
+from playglass.profile.fields import SourceName
+from playglass.profile.schema import Profile
+from playglass.runs.accounting import Accounting
+
+
+class Budget(NamedTuple):
+    """When to stop: after so many seconds, or so many steps. Just one is set."""
+
+    seconds: float | None = None
+    steps: int | None = None
+
+
+class Plan(NamedTuple):
+    path: Path
+    profile: Profile
+    source: SourceName
+    instances: int
+    seed: int
+    budget: Budget | None
+    """To be spent on top of what a resumed run has done; None to finish its last budget."""
+    resuming: bool
+
+
+class LoopState(NamedTuple):
+    """The control loop between two rollouts."""
+
+    arena: dict[str, Array]
+    """As bytes; empty in real time, where a game cannot be put back."""
+    rng: dict[str, Any]
+
+
+class Start(NamedTuple):
+    weights: dict[str, Array]
+    accounting: Accounting
+    goal: Budget
+    """In totals over the whole run."""
+    loop: LoopState | None
+
+
+@dataclass
+class Delivery:
+    """All that the control loop has gathered since the last one."""
+
+    rollout: Rollout | None = None
+    loop: LoopState | None = None
+    episodes: list[tuple[int, float, Episode]] = field(default_factory=list)
+    """Each with the run's steps and seconds at its end."""
+    term_totals: Array | None = None
+    """Each reward term, summed over the rollout."""
+    discarded: int = 0
+    partial: int = 0
+    train_seconds: float = 0.0
+    timing: Timing | None = None
+
+
+class Lesson(NamedTuple):
+    """The outcome of one cycle."""
+
+    weights: dict[str, Array]
+    accounting: Accounting
+    last_epoch: EpochLog
