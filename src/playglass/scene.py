@@ -15,7 +15,8 @@ PLAYING, RESETTING, SUSPENDED, LOST = range(4)
 
 NO_SCREEN = -1
 
-ROW = record(time_s="f8", status="i4", screen="i4", map="i4", exited="?")
+ROW = record(time_s="f8", status="i4", screen="i4", map="i4", exited="?", still="i4")
+"""`still` counts the latest steps in which a real window's picture did not change."""
 OBJECT = record(x="f4", y="f4", width="f4", height="f4", area="f4")
 CONTROLS = record(keys="u8", x="f4", y="f4", pointing="?")
 """Bit i of `keys` holds the profile's key i. The pointer stays where it is unless `pointing`."""
@@ -94,7 +95,7 @@ def add_object(
         count -= 1
         for i in range(smallest, count):
             slots[i] = slots[i + 1]
-    at = count
+    at, x, y = count, np.float32(x).item(), np.float32(y).item()  # compared as they are stored
     while at > 0 and (slots[at - 1].x > x or (slots[at - 1].x == x and slots[at - 1].y > y)):
         slots[at] = slots[at - 1]
         at -= 1
@@ -110,7 +111,7 @@ def mark_terrain(
     grow_px: float,
     box: tuple[float, float, float, float],
 ) -> None:
-    """Set a layer's bit in each cell whose centre is within grow_px of (left, top, right, bottom)."""
+    """Set a layer's bit in each cell whose centre is within grow_px of a box's inside."""
     left, top, right, bottom = box
     bit = np.uint8(1 << layer)
     first = max(0, math.ceil((top - grow_px) / cell_px - 0.5))

@@ -58,7 +58,7 @@ class TrainingDisplay(Listener):
         lines = [f"{progress.share:.0%}  {progress.seconds:.0f} s  {progress.steps:,} steps"]
         if progress.missed_share is not None:
             lines[0] += f"  {progress.missed_share:.1%} of deadlines missed"
-        if progress.lesson is not None:
+        if progress.lesson is not None and progress.lesson.last_epoch is not None:
             epoch, cycles = progress.lesson.last_epoch, progress.lesson.accounting.completed_cycles
             lines.append(f"cycle {cycles}  entropy {-epoch.entropy_loss:.2f}  KL {epoch.kl:.4f}")
         if progress.recent:

@@ -56,8 +56,8 @@ class PrivateDisplay:
     def _start(self, size: tuple[int, int]) -> int:
         """Start Xvfb on a number of its own choosing, which it writes to a pipe once ready."""
         reader, writer = os.pipe()
-        with open(reader, "rb") as answers:
-            with open(writer, "wb"):
+        with os.fdopen(reader, "rb") as answers:
+            with os.fdopen(writer, "wb"):
                 command = ["Xvfb", "-displayfd", str(writer), "-auth", self.authority]
                 command += ["-nolisten", "tcp", "-noreset", "-nocursor", "-s", "0"]
                 command += ["-screen", "0", f"{size[0]}x{size[1]}x24"]

@@ -50,7 +50,7 @@ class PrivateDesktop:
 
     def exit_code(self) -> int | None:
         if self._display is not None and not self._display.running:
-            return self._game and self._game.exit_code() or 1
+            return (self._game and self._game.exit_code()) or 1
         return self._game.exit_code() if self._game else None
 
     def error_output(self) -> str:

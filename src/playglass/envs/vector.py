@@ -85,7 +85,7 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
             info = self._add_info(info, result, episode.row)
         return step.observation, step.reward, step.terminated, step.truncated, info
 
-    def render(self) -> tuple[Array, ...] | None:  # type: ignore[override]
+    def render(self) -> tuple[Array, ...] | None:
         if self.render_mode is None:
             return None
         width, height = self.profile.game.size

@@ -51,7 +51,7 @@ class PpoLearner:
         self._optimizer = torch.optim.Adam(self._parameters, eps=1e-5, fused=True)
 
     def update(self, rollout: Rollout, steps_before: int) -> list[EpochLog]:
-        """Run one cycle on a rollout. steps_before is how many transitions have been learned from."""
+        """Run one cycle on a rollout, after steps_before transitions have been learned from."""
         settings = self._settings
         # Tied to steps, not to the budget, so that a resumed run equals an unbroken one.
         rate = settings.learning_rate[self._source]

@@ -57,6 +57,18 @@ class RolloutBuffer:
             (actions, log_probabilities, values, rewards.copy(), terminated.copy(), valid.copy())
         )
 
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def retract(self, row: int, steps: int) -> int:
+        """Strike out a row's latest steps, and return how many transitions that was."""
+        struck = 0
+        for *_, valid in self._steps[max(0, len(self) - steps) :]:
+            struck += int(valid[row])
+            valid[row] = False
+        self.transitions -= struck
+        return struck
+
     def take(self) -> Rollout:
         """Return what has been gathered, and go on from its last observation."""
         rollout = Rollout(

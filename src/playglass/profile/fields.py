@@ -41,16 +41,33 @@ class KeyProblem(ValueError):
         self.path = path
 
 
-class Section(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True):
+class Section(
+    BaseModel,
+    frozen=True,
+    extra="forbid",
+    allow_inf_nan=False,
+    validate_default=True,
+    coerce_numbers_to_str=True,
+):
     """A table of a profile."""
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, table: Any) -> Any:
-        for key in table if isinstance(table, dict) else ():
-            if key not in cls.model_fields:
+    def _check_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        checked = {}
+        for key, value in table.items():
+            if (field := cls.model_fields.get(key)) is None:
                 raise KeyProblem((key,), f"there is no such key. {suggest(key, cls.model_fields)}")
-        return table
+            if isinstance(value, bool) and field.annotation is not bool:
+                if value:  # pydantic would take it for the number 1
+                    raise KeyProblem((key,), "this is not a switch. Give it a value.")
+            elif _PER_SOURCE in field.metadata and isinstance(value, dict):
+                checked[key] = for_each_source(field.default) | value
+            else:
+                checked[key] = value
+        return checked
 
 
 def _key_name(written: str) -> str:
@@ -85,12 +102,11 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _for_each_source(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return dict.fromkeys(SOURCES, value)
-    if set(value) != set(SOURCES):
-        raise ValueError(f"give one value, or one for each of {', '.join(SOURCES)}.")
-    return value
+def for_each_source(value: Any) -> dict[Any, Any]:
+    return value if isinstance(value, dict) else dict.fromkeys(SOURCES, value)
+
+
+_PER_SOURCE = BeforeValidator(for_each_source)
 
 
 def kind_from_name(entries: Any) -> Any:
@@ -113,5 +129,5 @@ Region = tuple[NonNegativeFloat, NonNegativeFloat, PositiveFloat, PositiveFloat]
 """[x, y, width, height] in the profile's pixels."""
 Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 """A list, or one item without the brackets."""
-PerSource = Annotated[dict[SourceName, T], BeforeValidator(_for_each_source)]
-"""One value for all sources, or a table with one for each."""
+PerSource = Annotated[dict[SourceName, T], _PER_SOURCE]
+"""One value for all sources, or a table by source."""

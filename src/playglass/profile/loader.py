@@ -1,5 +1,6 @@
 """Read a profile: follow `extends`, apply overrides, and check the result."""
 
+import copy
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -10,6 +11,7 @@ from pydantic import ValidationError
 
 from playglass.errors import ProfileError, suggest
 from playglass.profile.catalogue import FOLDER, bundled_names
+from playglass.profile.fields import SOURCES, for_each_source
 from playglass.profile.problems import Layer, explain
 from playglass.profile.schema import Profile
 
@@ -57,6 +59,8 @@ def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in over.items():
         old = merged.get(key)
+        if isinstance(value, dict) and value.keys() & SOURCES and isinstance(old, int | float):
+            old = for_each_source(old)
         if value is False and key in merged and not isinstance(old, bool):
             del merged[key]
         elif isinstance(value, dict) and isinstance(old, dict):
@@ -127,7 +131,7 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def _override_layers(overrides: Overrides) -> list[Layer]:
     if isinstance(overrides, Mapping):
-        pairs = list(overrides.items())
+        pairs = copy.deepcopy(list(overrides.items()))
     else:
         pairs = [_parse_override(each) for each in _strings(overrides)]
     layers = []

@@ -24,7 +24,9 @@ class Layer(NamedTuple):
 def explain(error: ValidationError, layers: list[Layer]) -> str:
     path, message = _describe(error.errors()[0])
     # The last layer that reaches furthest along the path is the one that wrote the value.
-    layer = max(reversed(layers), key=lambda each: _depth(each.table, path))
+    layer = max(reversed(layers), key=lambda each: _reach(each.table, path))
+    depth, plain = _follow(layer.table, path)
+    path = path[:depth] if plain else path  # one value may stand for a list or a table
     key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
     return f"{layer.origin}: {key.lstrip('.')}: {message}"
 
@@ -56,11 +58,17 @@ def _describe(detail: ErrorDetails) -> tuple[KeyPath, str]:
     return path, f"{given!r:.80} will not do. {wanted.replace('Input', 'It')}."
 
 
-def _depth(node: Any, path: KeyPath) -> int:
-    for depth, part in enumerate(path):
-        if not isinstance(node, dict):
-            return len(path)
-        if part not in node:
-            return depth
-        node = node[part]
-    return len(path)
+def _reach(table: dict[str, Any], path: KeyPath) -> int:
+    depth, plain = _follow(table, path)
+    return len(path) if plain else depth
+
+
+def _follow(node: Any, path: KeyPath) -> tuple[int, bool]:
+    """Return how much of a path is in a table, and whether that much leads to a plain value."""
+    depth = 0
+    for part in path:
+        in_list = isinstance(node, list | tuple) and isinstance(part, int) and part < len(node)
+        if not in_list and not (isinstance(node, dict) and part in node):
+            break
+        node, depth = node[part], depth + 1
+    return depth, not isinstance(node, dict | list | tuple)

@@ -130,6 +130,8 @@ class Copy:
     def _leave_play(self, status: int, give_up_s: float) -> None:
         self.hold(frozenset())
         self._state.status, self._state.exited = status, False
+        if status != LOST:
+            self._state.still = 0
         self._give_up_s, self._ready_s, self._script_due_s = give_up_s, None, 0.0
         self._script.clear()
 
@@ -179,7 +181,10 @@ class Copy:
         frozen_s, still_s = self._profile.window.frozen_s, now_s - self._moved_s
         if before is None or not frozen_s or not _same(before, frame):
             self._moved_s, self._inputs_ignored, self._failures = now_s, 0, 0
-        elif still_s > frozen_s * (1 if self._inputs_ignored >= FROZEN_INPUTS else FROZEN_ALONE):
+            self._state.still = 0
+            return
+        self._state.still += 1
+        if still_s > frozen_s * (1 if self._inputs_ignored >= FROZEN_INPUTS else FROZEN_ALONE):
             self._fail(_FROZEN)
 
     def _fail(self, problem: str) -> None:

@@ -64,7 +64,7 @@ class LockstepSource(ABC):
         self.scene.rows["status"][row] = RESETTING
 
     def step(self, controls: Array) -> Scene:
-        for row in self._beginning.nonzero()[0]:
+        for row in self._beginning.nonzero()[0].tolist():
             self._game.begin(row, self._clocks["seed"][row])
         rows = self.scene.rows
         _plan(self._clocks, rows, controls, self._buttons, self._tapped, self._times, self._inputs)
@@ -103,7 +103,7 @@ def _plan(
     rows: Array,
     controls: Array,
     buttons: Array,
-    tapped: int,
+    tapped: np.uint64,
     times: tuple[float, float, float, float, float],
     inputs: Array,
 ) -> None:
@@ -133,7 +133,7 @@ def _plan(
 
 
 @inline
-def _set_input(part: Record, held: Record, keys: int, buttons: Array) -> None:
+def _set_input(part: Record, held: Record, keys: np.uint64, buttons: Array) -> None:
     part.buttons = 0
     for bit in range(len(buttons)):
         if keys >> np.uint64(bit) & np.uint64(1):

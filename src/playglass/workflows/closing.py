@@ -28,6 +28,14 @@ def close_run(run: Run, announce: Callable[[str], None]) -> None:
     )
     seconds = round(min(max(summary["train_seconds"] / 3, _SHORTEST_S), _LONGEST_S))
     seconds = min(seconds, profile.game.episode_s)
-    options = {"episodes": _EPISODES, "seconds": seconds, "instances": 2 * _EPISODES}
-    evaluations.append(evaluate(profile, policies, source=source, **options))
+    evaluations.append(
+        evaluate(
+            profile,
+            policies,
+            source=source,
+            episodes=_EPISODES,
+            seconds=seconds,
+            instances=2 * _EPISODES,
+        )
+    )
     run.write_summary(summary | {"evaluations": evaluations})

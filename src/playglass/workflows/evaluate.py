@@ -1,5 +1,6 @@
 """Judge policies by the game's own metrics, over a fixed set of whole episodes."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -44,7 +45,7 @@ def evaluate(
     if seconds is not None:
         game = load_profile(game, {"game.episode_s": seconds})
     where = source_name(game, source)
-    wanted = policies if isinstance(policies, list | tuple) else [policies]
+    wanted = [policies] if isinstance(policies, str | os.PathLike | Policy) else list(policies)
     if not wanted:
         raise PlayglassError("Name at least one policy, such as a run folder or 'random'.")
     players = [
@@ -114,7 +115,7 @@ def _play(
             if arena.source.timing is not None:
                 timing = arena.source.timing.plus(timing)
         played |= zip(group, results, strict=True)
-    return [played[index] for index in range(len(players))], timing and timing.summary()
+    return [played[index] for index in range(len(players))], timing.summary() if timing else None
 
 
 def _estimate(samples: stats.Floats) -> stats.Estimate:

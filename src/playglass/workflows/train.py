@@ -4,7 +4,7 @@ import contextlib
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import torch
@@ -122,10 +122,10 @@ def _run_loop(plan: Plan, arena: Arena, trainee: Worker, listener: Listener) -> 
             try:
                 loop.run(stop.is_set, listener.progressed)
             except GameError:
-                trainee.submit("finish", loop.wind_up(), "failed").result()
+                trainee.submit("finish", loop.wind_up(game_failed=True), "failed").result()
                 raise
             status = "interrupted" if stop.is_set() else "finished"
-            trainee.submit("finish", loop.wind_up(), status).result()
+            trainee.submit("finish", loop.wind_up(game_failed=False), status).result()
         failed = False
     except TrainingError:
         with contextlib.suppress(PlayglassError):
@@ -139,7 +139,7 @@ def _run_loop(plan: Plan, arena: Arena, trainee: Worker, listener: Listener) -> 
 
 @contextlib.contextmanager
 def _stop_signals() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into a request, so that they never land in the middle of an update."""
+    """Turn Ctrl-C and SIGTERM into a request, so that they never land inside an update."""
     stop, before = threading.Event(), {}
     if threading.current_thread() is threading.main_thread():
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -153,7 +153,7 @@ def _stop_signals() -> Iterator[threading.Event]:
 
 @contextlib.contextmanager
 def _torch_threads(plan: Plan) -> Iterator[None]:
-    """Small batches run faster on one thread, and a control loop must leave the games their cores."""
+    """Small batches run faster on one thread, and real games need the other cores."""
     before = torch.get_num_threads()
     large = plan.source != "window" and plan.profile.ppo.minibatch[plan.source] >= _LARGE_MINIBATCH
     torch.set_num_threads(min(before, _MAX_THREADS) if large else 1)

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playglass.compiled import Array
 from playglass.envs.arena import TRAINING, Arena, seed_stream
 from playglass.errors import RunError
 from playglass.learn.choice import choose
 from playglass.learn.rollout import RolloutBuffer
 from playglass.pilot.episode import Episode
+from playglass.scene import LOST
 from playglass.workflows.training.messages import Delivery, Lesson, LoopState, Plan, Start
 from playglass.workflows.training.remote import Worker
 from playglass.workflows.training.trainee import new_network
@@ -62,6 +64,8 @@ class ControlLoop:
         shown_s = -np.inf
         while self._share() < 1 and not stop():
             self._step()
+            if self._arena.real_time:
+                self._retract_blind(self._arena.source.scene.rows["status"] == LOST)
             if self._buffer.full:
                 self._close_rollout()
             self._exchange(wait=False)
@@ -71,9 +75,10 @@ class ControlLoop:
                 on_progress(self._progress())
         on_progress(self._progress())
 
-    def wind_up(self) -> Delivery:
+    def wind_up(self, game_failed: bool) -> Delivery:
         """Let the trainee finish the whole rollouts, and return what is left over."""
         self._arena.close()  # no game runs on while we wait
+        self._retract_blind(np.full(self._arena.rows, game_failed))
         while self._learning or self._waiting:
             self._exchange(wait=True)
         self._seconds = time.perf_counter() - self._zero_s
@@ -98,6 +103,17 @@ class ControlLoop:
         self._gathering.episodes += [(self._steps, self._seconds, each) for each in arena.ended]
         self._recent += arena.ended
 
+    def _retract_blind(self, failed: Array) -> None:
+        """Discard the steps for which each failed row's picture had stood still."""
+        still = self._arena.source.scene.rows["still"]
+        for row in np.flatnonzero(failed).tolist():
+            self._gathering.discarded += self._buffer.retract(row, still[row])
+            earlier = still[row] - len(self._buffer)
+            if earlier > 0 and self._waiting is not None and self._waiting.rollout is not None:
+                blind = self._waiting.rollout.valid[-earlier:, row]
+                self._waiting.discarded += int(blind.sum())
+                blind[:] = False
+
     def _close_rollout(self) -> None:
         delivery, self._gathering = self._gathering, Delivery()
         delivery.rollout = self._buffer.take()
@@ -107,15 +123,18 @@ class ControlLoop:
         saved = {name: np.frombuffer(array.tobytes(), np.uint8) for name, array in arrays.items()}
         delivery.loop = LoopState(saved, dict(self._rng.bit_generator.state))
         if (stale := self._waiting) is not None and stale.rollout is not None:
-            delivery.discarded = stale.discarded + int(stale.rollout.valid.sum())
+            delivery.discarded += stale.discarded + int(stale.rollout.valid.sum())
             delivery.episodes[:0] = stale.episodes
         self._waiting = delivery
 
     def _exchange(self, wait: bool) -> None:
         """Send a rollout if the trainee is free, and take new weights if it has them."""
         if self._learning is None and self._waiting is not None:
-            self._learning = self._trainee.submit("learn", self._stamped(self._waiting))
-            self._waiting = None
+            # A picture that has stood still since before the rollout's end may yet prove frozen.
+            in_doubt = self._arena.source.scene.rows["still"].max() > len(self._buffer)
+            if wait or not in_doubt:
+                self._learning = self._trainee.submit("learn", self._stamped(self._waiting))
+                self._waiting = None
         if self._learning is not None and (wait or self._learning.done()):
             self._lesson, self._learning = self._learning.result(), None
             self._network.set_weights(self._lesson.weights)

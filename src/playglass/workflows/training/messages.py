@@ -69,4 +69,4 @@ class Lesson(NamedTuple):
 
     weights: dict[str, Array]
     accounting: Accounting
-    last_epoch: EpochLog
+    last_epoch: EpochLog | None

@@ -51,10 +51,11 @@ class Trainee:
         """Run one cycle, log it, and save if it is time."""
         assert delivery.rollout is not None
         accounting, count = self._accounting, int(delivery.rollout.valid.sum())
-        epochs = self._learner.update(delivery.rollout, accounting.optimized_transitions)
+        learned = accounting.optimized_transitions
+        epochs = self._learner.update(delivery.rollout, learned) if count else []
         self._take(delivery)
         self._weights, self._loop = self._learner.network.weights(), delivery.loop
-        if epochs[0].optimizer_steps:
+        if epochs and epochs[0].optimizer_steps:
             accounting.optimized_transitions += count
             accounting.completed_cycles += 1
             accounting.optimizer_epochs_total += len(epochs)
@@ -63,7 +64,7 @@ class Trainee:
             accounting.discarded_interactions += count
         if accounting.train_seconds - self._saved_s >= self._plan.profile.train.snapshot_s:
             self._save("running")
-        return Lesson(self._weights, replace(accounting), epochs[-1])
+        return Lesson(self._weights, replace(accounting), epochs[-1] if epochs else None)
 
     def finish(self, delivery: Delivery, status: str) -> None:
         """Save the state after the last whole cycle, and account for what came after it."""

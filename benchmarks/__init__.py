@@ -1,0 +1,1 @@
+"""Measurements of playglass beside its baselines. Run `python -m benchmarks --help`."""

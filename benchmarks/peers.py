@@ -1,0 +1,51 @@
+"""stable-baselines3 with the network and settings of a profile."""
+
+from itertools import pairwise
+
+from stable_baselines3 import PPO
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import nn
+
+ACTIVATIONS = {"relu": nn.ReLU, "silu": nn.SiLU, "tanh": nn.Tanh}
+
+
+class Trunk(BaseFeaturesExtractor):
+    def __init__(self, observation_space, layout):
+        widths = [observation_space.shape[0], *layout.shared]
+        super().__init__(observation_space, widths[-1])
+        self.layers = nn.Sequential()
+        for inputs, outputs in pairwise(widths):
+            norm = [nn.LayerNorm(outputs)] if layout.layer_norm else []
+            self.layers.extend(
+                [nn.Linear(inputs, outputs), *norm, ACTIVATIONS[layout.activation]()]
+            )
+
+    def forward(self, observations):
+        return self.layers(observations)
+
+
+def sb3_ppo(profile, env, source, seed):
+    layout, ppo = profile.network, profile.ppo
+    return PPO(
+        "MlpPolicy",
+        env,
+        learning_rate=ppo.learning_rate[source],
+        n_steps=ppo.rollout_steps[source],
+        batch_size=ppo.minibatch[source],
+        n_epochs=ppo.epochs[source],
+        gamma=ppo.gamma,
+        gae_lambda=ppo.gae_lambda,
+        clip_range=ppo.clip,
+        ent_coef=ppo.entropy,
+        vf_coef=ppo.value,
+        max_grad_norm=ppo.max_grad_norm,
+        target_kl=ppo.target_kl,
+        policy_kwargs={
+            "features_extractor_class": Trunk,
+            "features_extractor_kwargs": {"layout": layout},
+            "net_arch": {"pi": list(layout.actor), "vf": list(layout.critic)},
+            "activation_fn": ACTIVATIONS[layout.activation],
+        },
+        seed=seed,
+        device="cpu",
+    )

@@ -1,0 +1,73 @@
+"""How fast vision and the environments are."""
+
+import time
+from functools import partial
+
+import cv2
+import numpy as np
+
+import playglass
+from benchmarks import plain_vision
+from playglass.scene import Layout
+from playglass.vision.reader import Vision
+
+
+def median_ms(work, inputs):
+    work(inputs[0])
+    times = []
+    for each in inputs:
+        start = time.perf_counter()
+        work(each)
+        times.append(time.perf_counter() - start)
+    return 1000 * np.median(times)
+
+
+def played_frames(count):
+    env, frames = playglass.make("spaceprox"), []
+    env.reset(seed=2027)
+    for step, action in enumerate(np.random.default_rng(2027).integers(9, size=5 * count)):
+        env.step(action)
+        if step % 5 == 0:
+            frames.append(env.arena.source.frame(0).copy())
+    return frames
+
+
+def vision():
+    """one frame, against the plain numpy and OpenCV version; both on one thread"""
+    cv2.setNumThreads(1)
+    frames = played_frames(100)
+    noise = np.random.default_rng(0).integers(256, size=(10, 640, 960, 4), dtype=np.uint8)
+    cases = {
+        "960×640": frames,
+        "954×615": [cv2.resize(frame, (954, 615)) for frame in frames],
+        "3840×2160": [cv2.resize(frame, (3840, 2160)) for frame in frames[:10]],
+        "960×640 noise": list(noise),
+    }
+    for case, inputs in cases.items():
+        plain = median_ms(plain_vision.look, inputs)
+        for name in ("spaceprox-classic", "spaceprox"):
+            profile = playglass.load_profile(name)
+            scene = Layout(*profile.scene_sizes).empty_scene(1)
+            ours = median_ms(partial(Vision(profile).read, title="", scene=scene, row=0), inputs)
+            yield f"{case:14} {name:18} {ours:6.2f} ms, plain {plain:6.1f} ms: {plain / ours:.1f}×"
+
+
+def steps_per_second(env, copies):
+    env.reset(seed=2027)
+    actions, count, start = [env.action_space.sample() for _ in range(64)], 0, time.perf_counter()
+    while (seconds := time.perf_counter() - start) < 2:
+        for action in actions:
+            result = env.step(action)
+            if copies is None and (result[2] or result[3]):
+                env.reset()
+        count += len(actions) * (copies or 1)
+    return count / seconds
+
+
+def steps():
+    """steps a second through Gymnasium, with features and reward, on one core"""
+    for name in ("spaceprox", "spaceprox-classic"):
+        for source, copies in [("sim", None), ("sim", 256), ("sim", 4096), ("pixels", None)]:
+            make = partial(playglass.make_vec, num_envs=copies) if copies else playglass.make
+            rate = steps_per_second(make(name, source=source), copies)
+            yield f"{name:18} {source:7} {copies or 'single':>6} {rate:12,.0f}"

@@ -1,0 +1,136 @@
+"""The command line, called as a user would."""
+
+import json
+import os
+import shutil
+import sys
+
+import cv2
+import numpy as np
+import pytest
+from helpers import SMALL, TOY_PROFILE, new_game, start_cli, until
+
+import playglass
+from playglass.cli import main
+
+SETS = [word for key, value in SMALL.items() for word in ("--set", f"{key}={value}")]
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["playglass", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        out, err = capsys.readouterr()
+        assert stopped.value.code == code, err
+        return json.loads(out) if "--json" in arguments else out if code == 0 else err
+
+    return call
+
+
+@pytest.fixture
+def no_xvfb(monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+
+
+def test_list(cli):
+    assert "spaceprox-classic" in cli("list")
+    sources = {each["name"]: each["sources"] for each in cli("list", "--json")["profiles"]}
+    assert (sources["spaceprox"][0], sources["aliens"]) == ("sim", ["window"])
+
+
+def test_see_gives_positions_in_the_images_own_pixels(cli):
+    cv2.imwrite("shot é.png", cv2.resize(new_game().draw(0), (1920, 960)))
+    seen = cli("see", "spaceprox", "--image", "shot é.png", "--overlay", "marked.png", "--json")
+    (player,) = seen["objects"]["player"]
+    assert (player["x"], player["y"]) == pytest.approx((960, 780), abs=1)
+    assert (len(seen["terrain"]["wall"]), seen["screen"]) == (3, None)
+    assert seen["readings"] == {"health": 100, "ammo": None, "score": None}
+    changed = (cv2.imread("marked.png") != cv2.imread("shot é.png")).any(axis=2)
+    assert changed[740:820, 910:1010].any()
+    assert "ammo: 24" in cli("see", "spaceprox")
+
+
+def test_train_eval_and_load_without_xvfb(cli, no_xvfb, tmp_path):
+    summary = cli("train", "spaceprox", "--steps", 128, *SETS, "--json")
+    assert [each["source"] for each in summary["evaluations"]] == ["sim", "pixels"]
+    run = summary["run"]
+    assert (tmp_path / run).parent == tmp_path / "runs"
+    assert "256 steps" in cli("train", "--resume", run, "--steps", 128, "--no-eval")
+    # The checkpoint brings its own features, which are not the classic profile's.
+    result = cli(
+        "eval", "spaceprox-classic", run, "idle", "--episodes", 3, "--seconds", 2, "--json"
+    )
+    assert [(r["policy"], r["episodes"]) for r in result["results"]] == [(run, 3), ("idle", 3)]
+    assert list(result["results"][0]["metrics"]) == [
+        "score_per_min",
+        "hp_lost_per_min",
+        "survival_s",
+    ]
+    env, policy = playglass.make("spaceprox"), playglass.load(run)
+    observation = env.reset(seed=0)[0]
+    assert env.action_space.contains(policy(observation))
+    assert policy(np.stack([observation] * 2)).tolist() == [policy(observation)] * 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["train"], "Name a profile"),
+        (["train", "spaceprx"], "Did you mean 'spaceprox'?"),
+        (["train", "spaceprox", "--set", "ppo.gama=1"], "Did you mean 'gamma'?"),
+        (["train", "spaceprox", "--source", "windows"], "Did you mean 'window'?"),
+        (["train", "spaceprox", "--source", "window"], "sudo apt install xvfb"),
+        (["train", "spaceprox", "--set", "game.command=other-game"], "sudo apt install xvfb"),
+        (["train", "aliens", "--source", "sim"], "Use --source window"),
+        (["train", "spaceprox", "--steps", 5, "--minutes", 1], "not both"),
+        (["train", "spaceprox", "--minutes", "nan"], "--minutes must be between"),
+        (["train", "spaceprox", "--instances", 0], "--instances must be between"),
+        (["train", "spaceprox", "--instances", 10**6], "runs 1 to 65,536 copies"),
+        (["train", "spaceprox", "--seed", -1], "--seed must be between"),
+        (["train", "--resume", "nowhere"], "not a run folder"),
+        (["train", "--resume", "nowhere", "--seed", 1], "keeps its own profile"),
+        (["eval", "spaceprox", "randon"], "Did you mean 'random'?"),
+        (["eval", "spaceprox", TOY_PROFILE], "not a whole playglass checkpoint"),
+        (["see", "spaceprox", "--image", "missing.png"], "cannot be read"),
+        (["see", "spaceprox", "--image", TOY_PROFILE], "is not a picture"),
+        (["see", "spaceprox", "--image", "a.png", "--overlay", "a.png"], "would overwrite"),
+        (["play", "spaceprx"], "Did you mean 'spaceprox'?"),
+    ],
+)
+def test_a_mistake_exits_2_with_one_line_and_writes_nothing(
+    cli, no_xvfb, tmp_path, arguments, expected
+):
+    (message,) = cli(*arguments, code=2).splitlines()
+    assert expected in message
+    assert not list(tmp_path.iterdir())
+
+
+def test_json_output_holds_nothing_else():
+    out, _ = start_cli("see", "spaceprox", "--json").communicate()
+    assert len(json.loads(out)["objects"]["player"]) == 1
+
+
+@pytest.mark.window
+@pytest.mark.parametrize(
+    "command", [["play", "spaceprox"], ["watch", "spaceprox", "idle", "--overlay"]]
+)
+def test_play_and_watch_show_the_game_until_escape(command, tidy):
+    from playglass.desktop.display import PrivateDisplay
+    from playglass.desktop.x11 import X11Window
+
+    display = PrivateDisplay((1280, 800))
+    window = X11Window(display.name, display.authority, None)
+    env = {"DISPLAY": display.name, "XAUTHORITY": display.authority, "SDL_VIDEODRIVER": "x11"}
+    process = start_cli(*command, env=os.environ | env)
+    try:
+        until(lambda: (f := window.grab()) is not None and f[170, 480, :3].tolist() == [84, 61, 46])
+        window.hold(frozenset(["escape"]))
+        assert (process.communicate(timeout=60)[1], process.returncode) == ("", 0)
+    finally:
+        process.kill()
+        window.close()
+        display.close()

@@ -1,0 +1,67 @@
+"""Small tools that several test files share."""
+
+import csv
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from playglass.games.contract import INPUT
+from playglass.games.spaceprox.simulation import Simulation
+from playglass.scene import Layout
+from playglass.vision.reader import Vision
+
+TOY_GAME = str(Path(__file__).with_name("toy_game.py"))
+TOY_PROFILE = Path(__file__).with_name("toy.toml")
+SMALL = {"train.instances": 4, "ppo.rollout_steps": 16, "network.shared": [16]}
+"""Overrides that make a training of `spaceprox` take a moment, with 64 steps a cycle."""
+
+
+def new_game(seed=0):
+    game = Simulation(1)
+    game.begin(0, seed)
+    return game
+
+
+def hold(game, frames, buttons=0, aim=None):
+    inputs = np.zeros((1, 1), INPUT)
+    inputs[0, 0] = (frames, buttons, *(aim or (0, 0)), aim is not None)
+    game.advance(inputs)
+
+
+def read(profile, frame, title="", vision=None):
+    scene = Layout(*profile.scene_sizes).empty_scene(1)
+    (vision or Vision(profile)).read(np.ascontiguousarray(frame), title, scene, 0)
+    return scene
+
+
+def centres(profile, scene, name, row=0):
+    index = list(profile.objects).index(name)
+    return scene.objects[row, index, : scene.counts[row, index]][["x", "y"]].tolist()
+
+
+def toy(*arguments):
+    """Return overrides that start the toy game with these arguments."""
+    return {"game.command": ["{python}", TOY_GAME, *map(str, arguments)]}
+
+
+def rows(path):
+    with Path(path).open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def start_cli(*arguments, **options):
+    command = [sys.executable, "-m", "playglass", *map(str, arguments)]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8", **options)
+
+
+def until(condition, timeout_s=60):
+    """Wait for a condition. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return result

@@ -1,0 +1,135 @@
+import numpy as np
+import pytest
+import torch
+from stable_baselines3.common.logger import Logger
+
+from benchmarks.peers import sb3_ppo
+from playglass import load_profile, make
+from playglass.errors import TrainingError
+from playglass.learn.choice import choose
+from playglass.learn.network import ActorCritic
+from playglass.learn.ppo import PpoLearner
+from playglass.learn.rollout import Rollout, RolloutBuffer, advantages
+from playglass.profile.training import Network, Ppo
+
+
+class GlobalPermutations:
+    """Shuffles as stable-baselines3 does."""
+
+    permutation = staticmethod(np.random.permutation)
+
+
+def twins(policy):
+    """List a stable-baselines3 policy's parameters in the order of ours."""
+    extractor = policy.mlp_extractor
+    parts = policy.features_extractor, extractor.policy_net, policy.action_net
+    return [
+        p for part in (*parts, extractor.value_net, policy.value_net) for p in part.parameters()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("overrides", "stops"),
+    [
+        ({"ppo.target_kl": 10}, False),
+        ({"ppo.target_kl": 0.002}, True),
+        ({"ppo.target_kl": 10, "actions.gun": {"hold": [], "fire": ["space"]}}, False),
+    ],
+)
+def test_one_cycle_equals_stable_baselines3s_on_the_same_batch_and_weights(overrides, stops):
+    profile = load_profile("spaceprox-classic", overrides)
+    env = make(profile)
+    model = sb3_ppo(profile, env, "sim", seed=0)
+    _, callback = model._setup_learn(128)
+    model.set_logger(Logger(None, []))
+    model.collect_rollouts(model.env, callback, model.rollout_buffer, 128)
+    buffer = model.rollout_buffer
+    rollout = Rollout(
+        np.concatenate([buffer.observations, model._last_obs[None]]),
+        buffer.actions.astype(np.int64),
+        *(array.copy() for array in (buffer.log_probs, buffer.values, buffer.rewards)),
+        terminated=np.zeros((128, 1), bool),
+        valid=np.ones((128, 1), bool),
+    )
+    network = ActorCritic(env.observation_space.shape[0], profile.action_sizes, profile.network)
+    pairs = list(zip(network.parameters(), twins(model.policy), strict=True))
+    for ours, theirs in pairs:
+        assert ours.norm().item() == pytest.approx(
+            theirs.norm().item(), rel=1e-4
+        )  # initialised alike
+        ours.data.copy_(theirs.data)
+    before = pairs[0][0].detach().clone()
+
+    np.random.seed(1)
+    model.train()
+    np.random.seed(1)
+    logs = PpoLearner(network, profile.ppo, "sim", GlobalPermutations).update(rollout, 0)
+
+    assert (pairs[0][0] - before).abs().max() > 4e-4
+    for ours, theirs in pairs:
+        torch.testing.assert_close(ours, theirs, atol=2e-5, rtol=0)
+    logged = model.logger.name_to_value
+    assert (len(logs), logs[-1].kl_stop) == (logged["train/n_updates"], stops)
+    assert logs[-1].kl == pytest.approx(logged["train/approx_kl"], rel=1e-2)
+    if not stops:
+        names = {"policy_loss": "policy_gradient_loss"}
+        for name in ("policy_loss", "value_loss", "entropy_loss", "clip_fraction"):
+            mean = np.mean([getattr(log, name) for log in logs])
+            assert mean == pytest.approx(logged[f"train/{names.get(name, name)}"], rel=1e-2)
+
+
+def test_advantages_match_the_forward_sum_across_endings_and_gaps():
+    rng, (steps, count), gamma, decay = np.random.default_rng(0), (30, 6), 0.9, 0.8
+    values, rewards = rng.normal(size=(steps + 1, count)), rng.normal(size=(steps, count))
+    valid = rng.random((steps, count)) < 0.8
+    terminated = valid & ~np.roll(valid, -1, axis=0) & (rng.random((steps, count)) < 0.5)
+    rollout = Rollout(None, None, None, values[:-1], rewards, terminated, valid)
+    actual = advantages(rollout, values[-1], gamma, decay)
+    for t, n in np.ndindex(steps, count):
+        expected, k = 0, t
+        while k < steps and valid[k, n]:
+            future = 0 if terminated[k, n] else values[k + 1, n]
+            expected += (gamma * decay) ** (k - t) * (rewards[k, n] + gamma * future - values[k, n])
+            k += 1
+        assert actual[t, n] == pytest.approx(expected, abs=1e-5)
+
+
+def learn_toy(ends_by, reward=1.0, cycles=40):
+    """Pay `reward` for the action that the observation names. Every life is one step long."""
+    rng, network = np.random.default_rng(0), ActorCritic(2, [2], Network(shared=(16,)))
+    settings = Ppo(gamma=0.5, learning_rate=0.02, epochs=4, entropy=0, minibatch=256, target_kl=1)
+    learner = PpoLearner(network, settings, "sim", rng)
+    seen = np.eye(2, dtype=np.float32)[rng.integers(2, size=64)]
+    buffer, live = RolloutBuffer(4, seen), np.ones(64, bool)
+    for _ in range(cycles):
+        while not buffer.full:
+            groups, values = network.assess(seen)
+            actions, odds = choose(groups, rng)
+            rewards = (reward * (actions[:, 0] == seen[:, 1])).astype(np.float32)
+            seen = np.eye(2, dtype=np.float32)[rng.integers(2, size=64)]
+            buffer.add(actions, odds, values, rewards, live & (ends_by == "death"), live, seen)
+            live = ~live
+        learner.update(buffer.take(), 0)
+    return network.assess(np.eye(2, dtype=np.float32))
+
+
+@pytest.mark.parametrize(("ends_by", "value"), [("death", 1), ("time limit", 1 / (1 - 0.5))])
+def test_a_toy_task_is_solved_and_only_a_time_limit_is_bootstrapped(ends_by, value):
+    (odds,), values = learn_toy(ends_by)
+    assert np.exp(odds).diagonal().min() > 0.97
+    assert values == pytest.approx(value, abs=0.1)
+
+
+@pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
+def test_overflow_stops_with_a_clear_error():
+    with pytest.raises(TrainingError, match="overflowed"):
+        learn_toy("death", reward=3e38, cycles=1)
+
+
+def test_actions_are_drawn_as_often_as_their_probabilities_say():
+    odds = np.log(np.tile(np.float32([0.1, 0.6, 0.3]), (20_000, 1)))
+    actions, joint = choose([odds, odds], np.random.default_rng(0))
+    shares = np.bincount(actions @ [3, 1]).reshape(3, 3) / len(odds)
+    assert shares == pytest.approx(np.exp(odds[0] + odds[0, :, None]), abs=0.01)
+    assert joint == pytest.approx(odds[0][actions].sum(axis=1))
+    assert (choose([odds], None)[0] == 1).all()

@@ -1,0 +1,187 @@
+"""The `window` source's state machine and pacing, on a fake desktop and a fake clock."""
+
+import numpy as np
+import pytest
+from helpers import TOY_PROFILE
+
+from playglass import load_profile
+from playglass.errors import GameError
+from playglass.scene import CONTROLS, LOST, PLAYING, RESETTING, SUSPENDED
+from playglass.sources.window import WindowSource
+
+MENUS = {
+    "screens": {
+        "start": {"title": "start", "leave": ["down", "enter"]},
+        "over": {"title": "over", "leave": "r"},
+        "paused": {"title": "paused", "leave": "p"},
+    },
+    "endings": {"exit": False, "over": {"kind": "screen", "screen": "over"}},
+}
+LEAVES = {"start": "enter", "over": "r", "paused": "p"}
+
+
+class FakeClock:
+    time_s = 0.0
+
+    def now(self):
+        return self.time_s
+
+    def sleep_until(self, time_s):
+        self.time_s = max(self.time_s, time_s)
+
+
+class FakeDesktop:
+    def __init__(self, clock):
+        self.clock, self.launches, self.presses, self.held = clock, [], [], frozenset()
+        self.frames, self.state, self.code, self.deaf = 0, "closed", None, False
+
+    def launch(self, seed):
+        self.launches.append(seed)
+        self.state, self.code = "start", None
+
+    def grab(self):
+        if self.state == "closed":
+            return None
+        self.frames += self.state != "frozen"
+        frame = np.zeros((240, 400, 4), np.uint8)
+        if self.state != "black":
+            frame[100:120, 100:120, 1], frame[1, self.frames % 400, 0] = 255, 255
+        return frame
+
+    def hold(self, keys):
+        self.presses += [(key, self.clock.now()) for key in keys - self.held]
+        self.held, self.changed_s = keys, self.clock.now()
+        if LEAVES.get(self.state) in keys and not self.deaf:
+            self.state = "play"
+
+    def point(self, x, y):
+        self.pointer = x, y
+
+    def title(self):
+        return self.state
+
+    def exit_code(self):
+        return self.code
+
+    def error_output(self):
+        return ""
+
+    def close(self):
+        self.state = "closed"
+
+
+class Rig:
+    def __init__(self, overrides=None):
+        self.profile = load_profile(load_profile(TOY_PROFILE, MENUS), overrides or {})
+        self.clock = FakeClock()
+        self.game, self.other = FakeDesktop(self.clock), FakeDesktop(self.clock)
+        self.source = WindowSource(self.profile, [self.game, self.other], self.clock)
+        for row in range(2):
+            self.source.restart(row, 40 + row, fresh=True)
+        self.until(PLAYING)
+        self.step()
+
+    def step(self, *keys, at=None):
+        controls = np.zeros(2, CONTROLS)
+        controls[:] = self.profile.key_bits(keys), *(at or (0, 0)), at is not None
+        return self.source.step(controls).rows["status"].tolist()
+
+    def until(self, status):
+        for count in range(2000):
+            if self.step("left" if count % 2 else "right")[0] == status:
+                return count
+        pytest.fail("the status never came")
+
+
+def test_a_start_menu_is_left_by_its_keys_in_order():
+    rig = Rig()
+    (first, first_s), (second, second_s) = rig.game.presses[:2]
+    assert (first, second, rig.game.launches) == ("down", "enter", [40])
+    assert second_s - first_s >= 0.1
+
+
+def test_an_ending_releases_the_keys_and_one_copys_menu_does_not_stall_the_other():
+    rig = Rig({"window.settle_s": 0.3})
+    rig.game.state = "over"
+    assert rig.step("left") == [PLAYING, PLAYING]
+    assert rig.source.scene.rows["screen"].tolist() == [1, -1]
+    rig.source.restart(0, 1, fresh=False)
+    assert (rig.game.held, rig.other.held) == (set(), {"left"})
+    rig.game.presses.clear()
+    assert rig.step("right") == [RESETTING, PLAYING]
+    assert rig.other.held == {"right"}
+    assert rig.until(PLAYING) >= 6
+    assert ([key for key, _ in rig.game.presses], rig.game.launches) == (["r"], [40])
+
+
+def test_a_life_that_is_cut_short_is_followed_by_a_new_launch():
+    rig = Rig()
+    rig.source.restart(0, 7, fresh=False)
+    rig.until(PLAYING)
+    assert rig.game.launches == [40, 7]
+
+
+@pytest.mark.parametrize("state", ["paused", "black"])
+def test_a_pause_or_a_black_frame_suspends_a_copy_with_no_key_held(state):
+    rig = Rig()
+    rig.game.state, rig.game.deaf = state, True
+    assert rig.step("left") == [SUSPENDED, PLAYING]
+    assert "left" not in rig.game.held
+    rig.game.state = "play"
+    assert rig.step("left") == [PLAYING, PLAYING]
+    assert rig.game.launches == [40]
+
+
+@pytest.mark.parametrize(
+    ("state", "code"),
+    [("closed", -9), ("closed", None), ("frozen", None), ("black", None), ("paused", None)],
+)
+def test_a_copy_that_fails_in_play_is_lost_and_then_replaced(state, code):
+    rig = Rig()
+    rig.game.state, rig.game.code, rig.game.deaf = state, code, True
+    rig.until(LOST)
+    rig.game.deaf = False
+    rig.until(PLAYING)
+    assert (len(rig.game.launches), len(rig.other.launches)) == (2, 1)
+
+
+def test_a_still_picture_is_not_frozen_while_nothing_is_pressed():
+    rig = Rig()
+    rig.game.state = "frozen"
+    assert all(rig.step()[0] == PLAYING for _ in range(400))  # 20 s
+
+
+def test_a_copy_that_keeps_failing_stops_everything_with_the_cause():
+    rig = Rig()
+    rig.game.state, rig.game.deaf = "paused", True
+    with pytest.raises(
+        GameError, match=r"stays on the screen 'start'\. Check .*screens\.start\.leave"
+    ):
+        rig.until(PLAYING)
+    assert len(rig.game.launches) == 3
+
+
+def test_work_comes_out_of_the_step_and_only_overruns_are_missed():
+    rig, times = Rig(), []
+    for work_s in (0.01, 0.04, 0.0, 0.09, 0.01):
+        rig.clock.time_s += work_s
+        rig.step()
+        times.append(rig.source.scene.rows["time_s"][0])
+    assert np.diff(times) == pytest.approx([0.05, 0.05, 0.09, 0.05])
+    assert rig.source.timing.missed == 1
+
+
+def test_a_tapped_key_is_let_go_within_the_step():
+    rig = Rig({"controls.tapped": "left", "controls.tap_s": 0.03})
+    rig.step("left", "right")
+    assert rig.game.held == {"right"}
+    assert rig.game.changed_s - rig.game.presses[-1][1] == pytest.approx(0.03)
+
+
+@pytest.mark.parametrize(
+    ("pointer", "expected"), [("scaled", (300, 238)), ("unscaled", (150, 119))]
+)
+def test_the_pointer_is_mapped_to_a_stretched_window(pointer, expected):
+    rig = Rig({"game.pointer": pointer})
+    rig.step(at=(150, 119))
+    assert rig.game.pointer == expected

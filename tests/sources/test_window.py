@@ -1,0 +1,132 @@
+"""Real games in real windows."""
+
+import os
+import signal
+
+import numpy as np
+import psutil
+import pytest
+from helpers import TOY_PROFILE, centres, toy, until
+
+import playglass
+from playglass.errors import GameError
+
+pytestmark = [pytest.mark.window, pytest.mark.usefixtures("tidy")]
+
+
+def children(word):
+    found = psutil.Process().children(recursive=True)
+    return [p for p in found if p.status() != "zombie" and word in " ".join(p.cmdline())]
+
+
+def chase(observation):
+    """Walk into the nearest enemy, or else to the open middle of the arena."""
+    x, y = observation[5:7] if observation[10] else -observation[:2] - (0, 0.1)
+    moves = [(0, 0), (0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (1, -1), (-1, 1), (1, 1)]
+    return moves.index((np.sign(x) * (abs(x) > 0.02), np.sign(y) * (abs(y) > 0.03)))
+
+
+def test_spaceprox_from_launch_through_a_pause_and_death_to_the_next_life():
+    with playglass.make("spaceprox", "window", {"gunner": False}) as env:
+        observation, _ = env.reset(seed=1)
+        (game,) = children("spaceprox.app")
+        copy = env.arena.source._copies[0]
+        copy.hold(frozenset("p"))
+        until(lambda: "PAUSED" in copy.desktop.title())
+        terminated = truncated = False
+        total = 0
+        while not (terminated or truncated):
+            observation, reward, terminated, truncated, info = env.step(chase(observation))
+            total += reward
+        assert (terminated, info["ending"]) == (True, "game_over")
+        assert total == pytest.approx(100 * env.profile.reward["damage"].weight)
+        env.reset()
+        scene = env.arena.source.scene
+        assert (centres(env.profile, scene, "player"), scene.readings[0, 0]) == ([(480, 520)], 100)
+        assert children("spaceprox.app") == [game]  # restarted by its R key, not launched again
+
+
+def test_the_gunner_scores_through_a_window():
+    with playglass.make("spaceprox-classic", "window", {"game.episode_s": 30}) as env:
+        env.reset(seed=0)
+        while env.arena.source.scene.readings[0, 2] < 400:
+            assert not any(env.step(0)[2:4])
+
+
+def test_aliens_is_seen_and_steered():
+    with playglass.make("aliens") as env:
+        start = env.reset()[0]
+        for _ in range(5):
+            observation, reward, *_ = env.step([1, 1])
+        assert (start[0], start[1]) == pytest.approx((0, 0.86), abs=0.06)
+        assert observation[0] < start[0] - 0.1
+        assert (observation[10], reward) == (1, pytest.approx(0.01))  # a saucer is in sight
+
+
+def test_an_exit_ends_the_life_and_the_game_is_launched_again():
+    with playglass.make(TOY_PROFILE) as env:
+        for _ in range(2):
+            assert env.reset()[0][0] == 0
+            while not (result := env.step(2))[2]:
+                assert not result[3]
+            assert (result[1], result[4]["ending"]) == (-1, "exit")
+
+
+def test_a_vector_environment_waits_for_a_relaunch_and_starts_the_new_life_next_step():
+    envs = playglass.make_vec(TOY_PROFILE, 2)
+    try:
+        envs.reset()
+        while not (result := envs.step(np.array([2, 1])))[2][0]:
+            pass
+        assert result[2].tolist() == [True, False]
+        observations, rewards, terminated, truncated, _ = envs.step(np.array([2, 1]))
+        assert (observations[0, 0], rewards[0], terminated.any(), truncated.any()) == (0, 0, 0, 0)
+        assert rewards[1] > 0.015  # the other copy played on meanwhile
+    finally:
+        envs.close()
+
+
+def test_keys_are_let_go_when_the_caller_stops_stepping():
+    with playglass.make(TOY_PROFILE) as env:
+        env.reset()
+        desktop = env.arena.source._copies[0].desktop
+        while "down=['left']" not in env.arena.source.title(0):
+            env.step(1)
+
+        def released():
+            with env.arena.source._lock:
+                return "down=[]" in desktop.title()
+
+        assert until(released)
+
+
+@pytest.mark.parametrize("victim", ["toy_game", "Xvfb"])
+def test_a_killed_game_or_display_truncates_the_episode_and_is_replaced(victim):
+    with playglass.make(TOY_PROFILE, overrides={"endings.exit": False}) as env:
+        env.reset()
+        for _ in range(3):
+            env.step(1)
+        os.kill(children(victim)[0].pid, signal.SIGKILL)
+        while not (result := env.step(0))[3]:
+            pass
+        assert (result[2], result[4]["ending"]) == (False, "lost copy")
+        assert env.reset()[0][0] == 0
+
+
+@pytest.mark.parametrize(
+    ("overrides", "expected"),
+    [
+        (toy("crash"), r"(?s)exited with code 1 before play began.*cannot find level1\.dat"),
+        ({"game.command": "no-such-game"}, r"cannot be started.*no-such-game.*Check game\.command"),
+        (toy("windowless") | {"window.launch_s": 0.3}, "opened no window"),
+        (toy("black") | {"window.launch_s": 2.5}, "black or blank picture"),
+        (toy("frozen") | {"window.frozen_s": 0.2}, "is frozen"),
+        ({"colours.green": "#ff00ff", "window.launch_s": 2.5}, "shows no 'square'"),
+        ({"window.display_size": [100, 100]}, r"Set window\.display_size"),
+    ],
+)
+def test_a_game_that_does_not_work_gives_one_message_and_leaves_nothing(
+    tmp_path, overrides, expected
+):
+    with pytest.raises(GameError, match=expected):
+        playglass.evaluate(TOY_PROFILE, "random", episodes=1, overrides=overrides)

@@ -1,0 +1,191 @@
+import json
+import signal
+from concurrent.futures import Future
+
+import numpy as np
+import psutil
+import pytest
+from helpers import SMALL, TOY_PROFILE, rows, start_cli, toy, until
+
+import playglass
+from playglass.errors import GameError, RunError, TrainingError
+from playglass.runs import folder
+from playglass.runs.checkpoint import load_checkpoint
+from playglass.workflows import train as train_module
+from playglass.workflows.training.remote import Local
+
+SHORT_LIVES = SMALL | {"game.episode_s": 1}
+
+
+def train(out, profile="spaceprox", overrides=SHORT_LIVES, **options):
+    return playglass.train(profile, out=out, overrides=overrides, evaluate=False, **options)
+
+
+def check_books(run):
+    """Check the summary against the logs, which are written by another route."""
+    summary, epochs, cycles = (
+        run.summary,
+        rows(run.path / "epochs.csv"),
+        rows(run.path / "cycles.csv"),
+    )
+    unused = summary["partial_rollout_interactions"] + summary["discarded_interactions"]
+    assert summary["recorded_interactions"] == summary["optimized_transitions"] + unused
+    assert summary["optimized_transitions"] == sum(int(row["transitions"]) for row in cycles)
+    assert [int(row["cycle"]) for row in cycles] == list(range(1, summary["completed_cycles"] + 1))
+    assert (
+        len({(r["cycle"], r["epoch"]) for r in epochs})
+        == len(epochs)
+        == summary["optimizer_epochs_total"]
+    )
+    numbers = [int(row["episode"]) for row in rows(run.path / "episodes.csv")]
+    assert numbers == list(range(1, summary["completed_episodes"] + 1))
+    last = load_checkpoint(run.path / summary["last_optimized_checkpoint"]).facts
+    assert (last["cycle"], last["steps"]) == (len(cycles), summary["optimized_transitions"])
+    assert not list(run.path.rglob("*.partial"))
+    return summary
+
+
+def without_times(path):
+    return [{k: v for k, v in row.items() if k != "train_seconds"} for row in rows(path)]
+
+
+def test_the_reference_experiments_accounting(tmp_path):
+    run = train(tmp_path, "spaceprox-classic", {"game.episode_s": 10}, steps=300, seed=5)
+    summary = check_books(run)
+    assert (summary["recorded_interactions"], summary["optimized_transitions"]) == (300, 256)
+    assert (summary["partial_rollout_interactions"], summary["completed_cycles"]) == (44, 2)
+    assert [row["length"] for row in rows(tmp_path / "episodes.csv")] == ["125", "125"]
+    assert (run.facts["seed"], run.facts["source"], run.profile.game.episode_s) == (5, "sim", 10)
+    assert {"torch", "python"} < set(run.facts["versions"])
+    assert run.facts["hardware"]["cores"] == psutil.cpu_count()
+
+
+def test_training_beats_random_by_the_games_own_score(tmp_path):
+    run = train(tmp_path, overrides={}, steps=400_000)
+    result = playglass.evaluate("spaceprox", ["random", run.path], episodes=32, seconds=60)
+    random, trained = (each["metrics"]["score_per_min"] for each in result["results"])
+    assert trained["low"] > 1.15 * random["high"]
+
+
+@pytest.mark.parametrize("source", ["sim", "pixels"])
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, source):
+    whole = train(tmp_path / "whole", source=source, steps=400)
+    broken = train(tmp_path / "broken", source=source, steps=20, instances=4)
+    for _ in range(2):
+        playglass.resume(broken, steps=150, evaluate=False)
+    playglass.resume(broken, steps=400 - broken.summary["recorded_interactions"], evaluate=False)
+    np.testing.assert_equal(
+        *(load_checkpoint(r.path / folder.RESUME).arrays for r in (whole, broken))
+    )
+    for log in ("episodes.csv", "epochs.csv", "cycles.csv"):
+        assert without_times(whole.path / log) == without_times(broken.path / log)
+    assert check_books(broken) | {"train_seconds": 0} == whole.summary | {"train_seconds": 0}
+    other = train(tmp_path / "other", source=source, steps=400, seed=1)
+    assert without_times(other.path / "epochs.csv") != without_times(whole.path / "epochs.csv")
+
+
+def test_a_small_budget_still_gets_updates(tmp_path):
+    assert check_books(train(tmp_path, overrides={}, steps=1000))["completed_cycles"] >= 4
+
+
+def test_snapshots_on_disk_are_bounded(tmp_path):
+    sets = SMALL | {"train.snapshot_s": 1e-6, "train.keep_snapshots": 3}
+    assert check_books(train(tmp_path, overrides=sets, steps=1000))["completed_cycles"] == 15
+    assert len(list((tmp_path / "snapshots").iterdir())) == 3
+
+
+def test_a_folder_in_use_is_refused_and_left_alone(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(RunError, match="not an empty folder"):
+        train(tmp_path, steps=64)
+    run = train(tmp_path / "run", steps=64)
+    before = run.summary
+    with pytest.raises(RunError, match=r"already holds a run.*--resume"):
+        train(run.path, steps=64)
+    claim = folder.lock(run.path)
+    with pytest.raises(RunError, match="Another playglass is training"):
+        playglass.resume(run, steps=64)
+    claim.release()
+    assert (run.summary, (tmp_path / "notes.txt").read_text()) == (before, "mine")
+
+
+@pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
+def test_overflow_keeps_the_last_good_checkpoint(tmp_path):
+    run = train(tmp_path, steps=128)
+    profile = tmp_path / "profile.toml"
+    profile.write_text(profile.read_text().replace("weight = 0.002", "weight = 3e36"))
+    with pytest.raises(TrainingError, match="last good checkpoint is kept"):
+        playglass.resume(run, steps=2000)
+    assert run.summary["status"] == "failed"
+    assert all(np.isfinite(a).all() for a in load_checkpoint(run.checkpoint).arrays.values())
+
+
+def test_rollouts_that_a_slow_learner_cannot_take_are_counted_as_discarded(tmp_path, monkeypatch):
+    class Slow(Future):
+        asked = 0
+
+        def done(self):
+            self.asked += 1
+            return self.asked > 40  # steps; a rollout is 16
+
+    class Lagging(Local):
+        def submit(self, method, *arguments):
+            future = Slow()
+            future.set_result(super().submit(method, *arguments).result())
+            return future
+
+    monkeypatch.setattr(train_module, "Local", Lagging)
+    run = train(tmp_path, steps=1000)
+    summary = check_books(run)
+    assert 1000 <= summary["recorded_interactions"] < 1004
+    assert summary["discarded_interactions"] > 400
+    assert summary["completed_episodes"] == 4 * (250 // 13)  # a life is 13 steps
+
+
+def cycles_saved(path):
+    summary = path / "summary.json"
+    return summary.exists() and json.loads(summary.read_text())["completed_cycles"]
+
+
+@pytest.mark.window
+def test_ctrl_c_saves_a_window_training_and_it_resumes(tmp_path, tidy):
+    options = "--set", "train.snapshot_s=0.1", "--instances", 2, "--out", tmp_path, "--json"
+    process = start_cli("train", TOY_PROFILE, *options, start_new_session=True)
+    until(lambda: cycles_saved(tmp_path) >= 2)
+    family = psutil.Process(process.pid).children(recursive=True)
+    assert sum("training.remote" in " ".join(each.cmdline()) for each in family) == 1
+    process.send_signal(signal.SIGINT)
+    out, err = process.communicate()
+    assert (process.returncode, json.loads(out)["status"]) == (0, "interrupted"), err
+    assert not [each for each in family if each.is_running()]
+    run = folder.Run(tmp_path)
+    before = check_books(run)
+    after = check_books(playglass.resume(run, steps=40, evaluate=False))
+    assert after["recorded_interactions"] - before["recorded_interactions"] in (40, 41)
+    assert after["discarded_interactions"] >= before["partial_rollout_interactions"]
+    assert after["timing"]["steps"] > before["timing"]["steps"] > 0
+
+
+@pytest.mark.window
+def test_nothing_outlives_a_trainer_that_is_killed_outright(tmp_path, tidy):
+    process = start_cli("train", TOY_PROFILE, "--set", "train.snapshot_s=0.1", "--out", tmp_path)
+    until(lambda: cycles_saved(tmp_path))
+    family = psutil.Process(process.pid).children(recursive=True)
+    assert len(family) >= 6  # two games, two displays, the guardian and the learner
+    process.kill()
+    process.communicate()
+
+    def gone(each):
+        try:
+            return each.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert until(lambda: all(map(gone, family)))
+
+
+@pytest.mark.window
+def test_a_game_that_never_works_leaves_no_run_folder(tmp_path, tidy):
+    with pytest.raises(GameError, match="is frozen"):
+        train(tmp_path / "run", TOY_PROFILE, toy("frozen") | {"window.frozen_s": 0.2})
+    assert not (tmp_path / "run").exists()
