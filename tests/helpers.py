@@ -8,10 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from playglass import load_profile
 from playglass.games.contract import INPUT
 from playglass.games.spaceprox.simulation import Simulation
+from playglass.pilot.pilot import Pilot
 from playglass.scene import Layout
 from playglass.vision.reader import Vision
+from playglass.workflows.policies import Policy
 
 TOY_GAME = str(Path(__file__).with_name("toy_game.py"))
 TOY_PROFILE = Path(__file__).with_name("toy.toml")
@@ -45,6 +48,13 @@ def centres(profile, scene, name, row=0):
 def toy(*arguments):
     """Return overrides that start the toy game with these arguments."""
     return {"game.command": ["{python}", TOY_GAME, *map(str, arguments)]}
+
+
+def always(action, profile="spaceprox-classic", name="always"):
+    """Return a policy that takes one action whatever it sees."""
+    size = Pilot(load_profile(profile), 1).observation_size
+    odds = np.where(np.arange(9) == action, 0, -np.inf).astype(np.float32)
+    return Policy(name, size, (9,), lambda seen: [np.tile(odds, (len(seen), 1))])
 
 
 def rows(path):

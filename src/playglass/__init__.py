@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from playglass.workflows.listing import list_profiles as list_profiles
     from playglass.workflows.play import play as play
     from playglass.workflows.policies import load as load
+    from playglass.workflows.probe import probe as probe
+    from playglass.workflows.reporting import report as report
     from playglass.workflows.see import see as see
+    from playglass.workflows.study import study as study
     from playglass.workflows.train import resume as resume
     from playglass.workflows.train import train as train
     from playglass.workflows.watch import watch as watch
@@ -33,6 +36,9 @@ _HOMES = {
     "list_profiles": "workflows.listing",
     "play": "workflows.play",
     "load": "workflows.policies",
+    "probe": "workflows.probe",
+    "report": "workflows.reporting",
+    "study": "workflows.study",
     "see": "workflows.see",
     "resume": "workflows.train",
     "train": "workflows.train",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class PlayglassError(Exception):
@@ -22,6 +23,14 @@ class RunError(PlayglassError):
 
 class TrainingError(PlayglassError):
     """Learning cannot go on."""
+
+
+def require_extra(name: str, wanted_by: str) -> None:
+    """Check that an optional extra, named after its package, is installed."""
+    if find_spec(name) is None:
+        raise PlayglassError(
+            f'{wanted_by} needs the {name} extra. In the playglass folder: pip install ".[{name}]"'
+        )
 
 
 def suggest(name: str, valid: Iterable[str]) -> str:

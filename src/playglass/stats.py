@@ -1,16 +1,18 @@
 """Estimates with 95% intervals, and comparisons that admit when they cannot tell."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
+from scipy import special, stats
 
 Verdict = Literal["better", "worse", "cannot tell"]
 Floats = NDArray[np.float64]
 
 CONFIDENCE = 0.95
+ENOUGH = 10
+"""Below this many samples, each is shown; from here on, the IQM and the odds of improvement are."""
 
 
 class Estimate(NamedTuple):
@@ -42,6 +44,56 @@ def mean_interval(samples: ArrayLike) -> Estimate:
     return _around(values.mean(), _mean_variance(values), len(values) - 1)
 
 
+def rate_interval(outcomes: ArrayLike, method: str = "wilson") -> Estimate:
+    """Wilson's interval for the share of outcomes that are 1."""
+    values = np.asarray(outcomes, float)
+    test = stats.binomtest(round(values.sum()), len(values))
+    low, high = test.proportion_ci(CONFIDENCE, method=method)
+    return Estimate(float(values.mean()), float(low), float(high))
+
+
+def iqm_interval(samples: Floats) -> Estimate:
+    """The mean of the middle half, with Tukey and McLaughlin's interval."""
+    cut = len(samples) // 4
+    ordered = np.sort(samples)
+    middle = ordered[cut : len(samples) - cut]
+    winsorised = np.clip(ordered, middle[0], middle[-1])
+    variance = winsorised.var() * len(samples) / (len(middle) * (len(middle) - 1))
+    return _around(middle.mean(), variance, len(middle) - 1)
+
+
+def describe(samples: Floats) -> dict[str, Any]:
+    """Return the median and standard deviation, and the IQM or else every sample."""
+    spread = float(samples.std(ddof=1)) if len(samples) > 1 else None
+    figures = {"median": float(np.median(samples)), "std": spread}
+    if len(samples) < ENOUGH:
+        return figures | {"values": samples.tolist()}
+    return figures | {"iqm": iqm_interval(samples).as_json()}
+
+
+def improvement(samples: Floats, baseline: Floats) -> Estimate:
+    """The probability that a sample exceeds one of the baseline's, a tie counting half.
+
+    This is Mann and Whitney's U as a share, with DeLong's interval.
+    """
+    n, ranks = len(samples), stats.rankdata(np.concatenate([samples, baseline]))
+    ours = (ranks[:n] - stats.rankdata(samples)) / len(baseline)
+    theirs = (ranks[n:] - stats.rankdata(baseline)) / n
+    variance = _mean_variance(ours) + _mean_variance(theirs)
+    mean, low, high = _around(ours.mean(), variance, min(n, len(baseline)) - 1)
+    if not variance:  # no overlap at all, or nothing but ties
+        _, low, high = rate_interval(np.arange(n) < round(mean * n))
+    return Estimate(mean, max(0.0, low), min(1.0, high))
+
+
+def rate_difference(outcomes: Floats, baseline: Floats) -> Estimate:
+    """Newcombe's interval with continuity correction. Ignoring any pairing makes it cautious."""
+    a, b = rate_interval(outcomes, "wilsoncc"), rate_interval(baseline, "wilsoncc")
+    gap = a.mean - b.mean
+    below = math.hypot(a.mean - a.low, b.high - b.mean)
+    return Estimate(gap, gap - below, gap + math.hypot(a.high - a.mean, b.mean - b.low))
+
+
 def difference(samples: Floats, baseline: Floats, paired: bool) -> Estimate:
     """The mean of samples minus that of the baseline: a paired t interval, or else Welch's."""
     if paired:
@@ -57,6 +109,15 @@ def verdict(gap: Estimate, higher_is_better: bool) -> Verdict:
     if gap.low <= 0 <= gap.high:
         return "cannot tell"
     return "better" if (gap.low > 0) == higher_is_better else "worse"
+
+
+def contrast(gap: Estimate, own: Floats, first: Floats, higher_is_better: bool) -> dict[str, Any]:
+    """Return a difference with its verdict and, given enough samples, the odds of improvement."""
+    result: dict[str, Any] = {**gap.as_json(), "verdict": verdict(gap, higher_is_better)}
+    if min(len(own), len(first)) >= ENOUGH:
+        sign = 1 if higher_is_better else -1
+        result["probability_of_improvement"] = improvement(sign * own, sign * first).as_json()
+    return result
 
 
 def _mean_variance(values: Floats) -> float:

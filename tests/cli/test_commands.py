@@ -6,6 +6,7 @@ import shutil
 import sys
 
 import cv2
+import imageio_ffmpeg
 import numpy as np
 import pytest
 from helpers import SMALL, TOY_PROFILE, new_game, start_cli, until
@@ -76,6 +77,28 @@ def test_train_eval_and_load_without_xvfb(cli, no_xvfb, tmp_path):
     assert policy(np.stack([observation] * 2)).tolist() == [policy(observation)] * 2
 
 
+def test_eval_probe_and_report_print_names_as_they_are(cli):
+    name = "[bold]=a <b>"
+    playglass.train("spaceprox", steps=128, out=name, overrides=SMALL, evaluate=False)
+    out = cli("eval", "spaceprox", "random", name, "untrained", "--episodes", 12, "--seconds", 3)
+    assert f"{name} against random, by score_per_min: " in out
+    assert "IQM" in out
+    assert "blocked_share is " in cli("probe", "spaceprox", name, "--steps", 20)
+    assert cli("report", name, "--json") == {"report": os.path.join(name, "report.html")}  # noqa: PTH118
+
+
+@pytest.mark.parametrize(("name", "frames", "width"), [("a b.mp4", 60, 960), ("-é.GIF", 25, 640)])
+def test_watch_writes_a_video_at_the_games_pace(cli, tmp_path, name, frames, width):
+    cli("watch", "spaceprox", "idle", f"--video={name}", "--seconds", 2, "--overlay")
+    assert [path.name for path in tmp_path.iterdir()] == [name]
+    video = imageio_ffmpeg.read_frames(tmp_path / name)
+    size = next(video)["size"]
+    pictures = [np.frombuffer(each, np.uint8).reshape(size[1], size[0], 3) for each in video]
+    assert (len(pictures), size[0]) == (pytest.approx(frames, abs=1), width)
+    wall = pictures[-1][size[1] * 170 // 640, width // 2]
+    assert wall.tolist() == pytest.approx([46, 61, 84], abs=8)
+
+
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
@@ -98,6 +121,11 @@ def test_train_eval_and_load_without_xvfb(cli, no_xvfb, tmp_path):
         (["see", "spaceprox", "--image", "missing.png"], "cannot be read"),
         (["see", "spaceprox", "--image", TOY_PROFILE], "is not a picture"),
         (["see", "spaceprox", "--image", "a.png", "--overlay", "a.png"], "would overwrite"),
+        (["watch", "spaceprox", "idle", "--video", "a.avi"], "End it in .mp4 or .gif"),
+        (["watch", "spaceprox", "idle", "--video", "no/a.mp4"], "cannot be written"),
+        (["report", "nowhere"], "not a run folder"),
+        (["study", "nothing.toml"], "cannot be read"),
+        (["probe", "spaceprox", "idle", "--set", "gates.blocked.at_most=1"], "'blocked_share'?"),
         (["play", "spaceprx"], "Did you mean 'spaceprox'?"),
     ],
 )

@@ -137,6 +137,14 @@ def test_each_kind_of_ending_terminates_and_lets_go_of_the_keys(ending, last):
     assert (bench.flags(), bench.ended[0].ending) == ({"valid", "terminated"}, "mine")
 
 
+@pytest.mark.parametrize(
+    ("degrees", "expected"), [(0, (959, 320)), (-90, (480, 0)), (135, (161, 639))]
+)
+def test_an_action_can_point_in_a_direction_from_the_player(degrees, expected):
+    bench = Bench(gunner=False, actions__aim={"shoot": {"keys": "space", "aim_deg": degrees}})
+    assert bench.show(0) == pytest.approx(expected)
+
+
 def test_a_product_of_groups_holds_the_keys_of_each():
     bench = Bench(actions__extra={"none": [], "jump": ["shift", "mouse_left"]})
     bench.show(0)

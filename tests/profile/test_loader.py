@@ -90,7 +90,7 @@ def test_a_launch_command_makes_window_the_default_and_runs_where_it_was_written
         ("game.size = [960]", "game.size: [960] is too short"),
         ("gunner.target = 'enemies'", "gunner.target: [objects] has no 'enemies'. Did you mean 'enemy'?"),
         ("objects.player.core.colour = 'whit'", "objects.player.core.colour: [colours] has no 'whit'"),
-        ("actions.move.up = ['spcae']", "actions.move.up[0]: there is no key named 'spcae'. Did you mean 'space'?"),
+        ("actions.move.up = ['spcae']", "actions.move.up: there is no key named 'spcae'. Did you mean 'space'?"),
         ("colours.red = 'r >> 3'", "colours.red: 'r >> 3' is not a colour"),
         ("readings.score.title = 'Score'", "readings.score.title: put brackets round the number"),
         ("screens.paused.title = '('", "screens.paused.title: '(' is not a regular expression"),

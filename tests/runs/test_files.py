@@ -9,7 +9,7 @@ import safetensors.numpy
 from playglass.errors import RunError
 from playglass.runs.checkpoint import load_checkpoint, save_checkpoint
 from playglass.runs.files import write_atomically
-from playglass.runs.snapshots import Snapshots
+from playglass.runs.snapshots import Snapshots, is_due
 
 WEIGHTS = {"w": np.arange(6, dtype=np.float32).reshape(2, 3)}
 
@@ -53,11 +53,12 @@ def test_a_bad_checkpoint_is_refused(tmp_path, content, expected):
 def test_snapshots_are_bounded_spread_out_and_all_listed(tmp_path):
     snapshots = Snapshots(tmp_path)
     for cycle in range(1, 101):
-        snapshots.add({"cycle": cycle}, {}, WEIGHTS, keep=6)
+        if is_due(cycle, keep=6) or cycle % 25 == 0:
+            snapshots.add({"cycle": cycle}, {}, WEIGHTS, keep=6)
+            assert len(snapshots.entries) <= 6
     entries = Snapshots(tmp_path).entries
     cycles = [entry["cycle"] for entry in entries]
-    assert (len(cycles), cycles[-1]) == (6, 100)
-    assert np.diff([0, *cycles]).max() <= 35
+    assert cycles == [32, 64, 96, 100]
     assert {tmp_path / entry["file"] for entry in entries} == set(
         (tmp_path / "snapshots").iterdir()
     )

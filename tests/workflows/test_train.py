@@ -12,7 +12,7 @@ from playglass.errors import GameError, RunError, TrainingError
 from playglass.runs import folder
 from playglass.runs.checkpoint import load_checkpoint
 from playglass.workflows import train as train_module
-from playglass.workflows.training.remote import Local
+from playglass.workflows.remote import Local
 
 SHORT_LIVES = SMALL | {"game.episode_s": 1}
 
@@ -89,9 +89,9 @@ def test_a_small_budget_still_gets_updates(tmp_path):
 
 
 def test_snapshots_on_disk_are_bounded(tmp_path):
-    sets = SMALL | {"train.snapshot_s": 1e-6, "train.keep_snapshots": 3}
+    sets = SMALL | {"train.save_s": 1e-6, "train.keep_snapshots": 3}
     assert check_books(train(tmp_path, overrides=sets, steps=1000))["completed_cycles"] == 15
-    assert len(list((tmp_path / "snapshots").iterdir())) == 3
+    assert sorted(path.stem[-2:] for path in (tmp_path / "snapshots").iterdir()) == ["08", "15"]
 
 
 def test_a_folder_in_use_is_refused_and_left_alone(tmp_path):
@@ -149,11 +149,11 @@ def cycles_saved(path):
 
 @pytest.mark.window
 def test_ctrl_c_saves_a_window_training_and_it_resumes(tmp_path, tidy):
-    options = "--set", "train.snapshot_s=0.1", "--instances", 2, "--out", tmp_path, "--json"
+    options = "--set", "train.save_s=0.1", "--instances", 2, "--out", tmp_path, "--json"
     process = start_cli("train", TOY_PROFILE, *options, start_new_session=True)
     until(lambda: cycles_saved(tmp_path) >= 2)
     family = psutil.Process(process.pid).children(recursive=True)
-    assert sum("training.remote" in " ".join(each.cmdline()) for each in family) == 1
+    assert sum("workflows.remote" in " ".join(each.cmdline()) for each in family) == 1
     process.send_signal(signal.SIGINT)
     out, err = process.communicate()
     assert (process.returncode, json.loads(out)["status"]) == (0, "interrupted"), err
@@ -168,7 +168,7 @@ def test_ctrl_c_saves_a_window_training_and_it_resumes(tmp_path, tidy):
 
 @pytest.mark.window
 def test_nothing_outlives_a_trainer_that_is_killed_outright(tmp_path, tidy):
-    process = start_cli("train", TOY_PROFILE, "--set", "train.snapshot_s=0.1", "--out", tmp_path)
+    process = start_cli("train", TOY_PROFILE, "--set", "train.save_s=0.1", "--out", tmp_path)
     until(lambda: cycles_saved(tmp_path))
     family = psutil.Process(process.pid).children(recursive=True)
     assert len(family) >= 6  # two games, two displays, the guardian and the learner
@@ -189,3 +189,22 @@ def test_a_game_that_never_works_leaves_no_run_folder(tmp_path, tidy):
     with pytest.raises(GameError, match="is frozen"):
         train(tmp_path / "run", TOY_PROFILE, toy("frozen") | {"window.frozen_s": 0.2})
     assert not (tmp_path / "run").exists()
+
+
+def test_tensorboard_gets_what_the_logs_hold(tmp_path):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    train(tmp_path, overrides=SHORT_LIVES | {"train.tensorboard": True}, steps=200)
+    points = (
+        EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("cycles/action.move.up")
+    )
+    logged = rows(tmp_path / "cycles.csv")
+    assert [point.step for point in points] == [int(row["step"]) for row in logged]
+    assert [p.value for p in points] == pytest.approx([float(r["action.move.up"]) for r in logged])
+
+
+def test_a_missing_extra_names_its_install_command(tmp_path, monkeypatch):
+    monkeypatch.setattr(playglass.errors, "find_spec", lambda _: None)
+    with pytest.raises(playglass.PlayglassError, match=r'pip install "\.\[tensorboard\]"'):
+        train(tmp_path / "run", overrides={"train.tensorboard": True})
+    assert not list(tmp_path.iterdir())

@@ -62,7 +62,8 @@ def train(
     resume: Annotated[Path | None, Option(metavar="RUN", help="Go on with this run.")] = None,
     sets: opt.Sets = None,
     evaluate: Annotated[
-        bool, Option("--eval/--no-eval", help="Afterwards, play the policy beside random.")
+        bool,
+        Option("--eval/--no-eval", help="Afterwards, promote a snapshot, judge it and report."),
     ] = True,
     as_json: opt.Json = False,
 ) -> None:
@@ -82,7 +83,8 @@ def train(
     with TrainingDisplay() as display:
         chosen |= {"minutes": minutes, "steps": steps, "evaluate": evaluate, "listener": display}
         run = playglass.train(game, **chosen) if game else playglass.resume(str(resume), **chosen)
-    _emit({"run": str(run.path), **run.summary}, as_json, "run")
+    page = str(run.path / "report.html") if evaluate else None
+    _emit({"run": str(run.path), "report": page, **run.summary}, as_json, "run")
 
 
 @app.command("eval")
@@ -118,11 +120,66 @@ def evaluate(
 
 
 @app.command()
+def probe(
+    profile: opt.Profile,
+    policy: opt.Policy,
+    source: opt.Source = None,
+    steps: Annotated[int, Option(help="How many steps to play; 1000 is strict.")] = 300,
+    seed: opt.Seed = 0,
+    stochastic: opt.Stochastic = False,
+    sets: opt.Sets = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Show how a policy behaves, and whether it passes the profile's gates."""
+    result = playglass.probe(
+        profile,
+        policy,
+        source=source,
+        steps=steps,
+        seed=seed,
+        stochastic=stochastic,
+        overrides=sets or (),
+    )
+    _emit(result, as_json, "probe")
+
+
+@app.command()
+def report(
+    runs: Annotated[list[Path], Argument(metavar="RUN...", help="One run folder, or several.")],
+    out: Annotated[
+        Path | None, Option(help="Default: RUN/report.html, or comparison.html for several.")
+    ] = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Write an HTML report on a run, or one that compares runs."""
+    _emit({"report": str(playglass.report(*runs, out=out))}, as_json, "report")
+
+
+@app.command()
+def study(
+    file: Annotated[Path, Argument(metavar="FILE", help="A study's TOML file.")],
+    out: Annotated[Path | None, Option(help="The study's folder. Default: runs/NAME.")] = None,
+    workers: Annotated[int | None, Option(help="Trials at a time. Default: one a core.")] = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help="Use this Ray cluster.")] = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Run seeds × variants and compare them. Start it again to go on where it stopped."""
+    from playglass.cli.counting import counting
+
+    with counting("trials") as on_progress:
+        result = playglass.study(file, out=out, workers=workers, ray=ray, on_progress=on_progress)
+    _emit(result, as_json, "study")
+
+
+@app.command()
 def watch(
     profile: opt.Profile,
     policy: opt.Policy,
     source: opt.Source = None,
-    seconds: Annotated[float | None, Option(help="Stop after this much game time.")] = None,
+    video: Annotated[Path | None, Option(help="Write an .mp4 or .gif, and open no window.")] = None,
+    seconds: Annotated[
+        float | None, Option(help="Game time to show. Default for a video: 20.")
+    ] = None,
     overlay: Annotated[
         bool, Option("--overlay", help="Mark what the agent sees and aims at.")
     ] = False,
@@ -139,6 +196,7 @@ def watch(
         seed=seed,
         stochastic=stochastic,
         overlay=overlay,
+        video=video,
         overrides=sets or (),
     )
 

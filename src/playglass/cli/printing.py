@@ -1,25 +1,20 @@
 """Print the results of workflows for people."""
 
+import os
+import shlex
+import subprocess
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from rich import box
 from rich.table import Table
 
 from playglass.cli.terminal import console
+from playglass.profile.judging import PROBE_MEASURES
+from playglass.reports.wording import interval, number, protocol
 
 Result = dict[str, Any]
-
-
-def number(value: float | None, sign: str = "") -> str:
-    if value is None:
-        return "?"
-    return f"{value:{sign},.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f}"
-
-
-def _interval(estimate: Result, sign: str = "") -> str:
-    mean, low, high = (number(estimate[key], sign) for key in ("mean", "low", "high"))
-    return f"{mean} ({low} to {high})" if estimate["high"] is not None else mean
 
 
 def _table(columns: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
@@ -52,21 +47,84 @@ def sight(result: Result) -> None:
         _say(f"{name}: {'unreadable' if value is None else f'{value:.10g}'}")
 
 
+def _spread(figures: Result) -> str:
+    if "median" not in figures:
+        return ""
+    middle = f"median {number(figures['median'])}, SD {number(figures['std'])}"
+    if "iqm" in figures:
+        return f"{middle}, IQM {number(figures['iqm']['mean'])}"
+    return f"{middle}; each: {'  '.join(map(number, figures['values']))}"
+
+
+def _comparison(rows: list[Result], label: str) -> None:
+    """Print a table for each metric, with a line for each policy or variant."""
+    for metric in rows[0]["metrics"]:
+        lines = []
+        for row in (row for row in rows if metric in row["metrics"]):
+            figures, gap = row["metrics"][metric], (row["against_first"] or {}).get(metric)
+            compared = f"{gap['verdict']}: {interval(gap, '+')}" if gap else ""
+            if gap and (odds := gap.get("probability_of_improvement")):
+                compared += f", P(better) {odds['mean']:.2f}"
+            lines.append((row[label], interval(figures), compared, _spread(figures)))
+        _say()
+        against = "against the first" if len(rows) > 1 else ""
+        _table((metric, "mean", against, "spread"), lines)
+
+
+def _verdicts(rows: list[Result], label: str) -> None:
+    _say()
+    for row in rows[1:]:
+        metric = next(iter(row["metrics"]))
+        verdict = row["verdict"] or "not comparable"
+        _say(f"{row[label]} against {rows[0][label]}, by {metric}: {verdict}.")
+
+
 def evaluation(result: Result) -> None:
-    first = result["results"][0]
-    _say(
-        f"{result['profile']} on {result['source']}: {first['episodes']} episodes each, of at most "
-        f"{result['episode_s']:g} s, {'on matched seeds' if result['paired'] else 'unpaired'}. "
-        "95% intervals."
-    )
-    rows = []
+    _say(f"{result['profile']} on {result['source']}: {protocol(result)}")
+    _comparison(result["results"], "policy")
+    _verdicts(result["results"], "policy")
     for each in result["results"]:
-        for index, (name, estimate) in enumerate(each["metrics"].items()):
-            gap = (each["against_first"] or {}).get(name)
-            compared = f"{gap['verdict']}: {_interval(gap, '+')}" if gap else ""
-            rows.append(("" if index else each["policy"], name, _interval(estimate), compared))
-    against = f"against {first['policy']}" if len(result["results"]) > 1 else ""
-    _table(("policy", "metric", "mean", against), rows)
+        if each["trained_on"] not in (None, result["source"]):
+            _say(f"{each['policy']} was trained on {each['trained_on']}.")
+        if each["passed_gates"] is False:
+            _say(f"{each['policy']} did not pass its gates.")
+    if (timing := result["timing"]) and timing["missed_deadlines"]:
+        _say(f"Missed {timing['missed_deadlines']:,} of {timing['steps']:,} deadlines.")
+
+
+def study(result: Result) -> None:
+    first = result["variants"][0]
+    _say(
+        f"{result['title']}: {len(first['seeds'])} seeds on {first['source']}, "
+        f"{first['episodes']} episodes each; 95% t intervals over seeds."
+    )
+    _comparison(result["variants"], "variant")
+    _verdicts(result["variants"], "variant")
+    _say(f"\nTable:  {result['table']}\nReport: {result['report']}")
+
+
+def probe(result: Result) -> None:
+    _say(
+        f"{result['policy']} in {result['profile']} on {result['source']}: {result['steps']} steps"
+    )
+    rows = [
+        (f"actions: {group}", "  ".join(f"{name} {count}" for name, count in counts.items()))
+        for group, counts in result["action_counts"].items()
+    ]
+    for name in (*PROBE_MEASURES, "max_entropy", "episodes_ended"):
+        if (value := result.get(name)) is not None:
+            rows.append((name, str(value) if isinstance(value, int) else number(value)))
+    for name, figures in result["readings"].items():
+        rows.append((name, "  ".join(f"{key} {number(value)}" for key, value in figures.items())))
+    _table(("measure", "value"), rows + [(k, number(v)) for k, v in result["metrics"].items()])
+    _say()
+    for gate in result["gates"]:
+        outcome = "passed" if gate["ok"] else "FAILED"
+        _say(f"{outcome}  {gate['name']} is {number(gate['value'])}; it must be {gate['wanted']}")
+
+
+def report(result: Result) -> None:
+    _say(result["report"])
 
 
 def run(result: Result) -> None:
@@ -79,12 +137,28 @@ def run(result: Result) -> None:
     )
     if timing := result["timing"]:
         _say(f"Missed {timing['missed_deadlines']:,} of {timing['steps']:,} deadlines.")
-    for each in result.get("evaluations", ()):
-        _say()
-        evaluation(each)
-    _say()
     if result["last_optimized_checkpoint"] is None:
         _say("It stopped before its first update, so there is no policy yet.")
     else:
-        _say(f"Watch it:  playglass watch {result['run']}/profile.toml {result['run']}")
-    _say(f"Go on:     playglass train --resume {result['run']}")
+        unchecked = {"reason": "No snapshot was validated, so the last one plays."}
+        _say(result.get("promotion", unchecked)["reason"])
+    for each in result.get("evaluations", ()):
+        _say(f"\nOn {each['source']}: {protocol(each)}")
+        random, trained = each["results"]
+        rows = [
+            (name, interval(figures), interval(random["metrics"][name]), gap["verdict"])
+            for name, figures in trained["metrics"].items()
+            for gap in [trained["against_first"][name]]
+        ]
+        _table(("", "this run", "random", "verdict"), rows)
+    _say()
+    folder = Path(result["run"])
+    if result["report"]:
+        _say(f"Report:    {result['report']}")
+    if result["last_optimized_checkpoint"] is not None:
+        _say(f"Watch it:  playglass watch {_quoted(folder / 'profile.toml')} {_quoted(folder)}")
+    _say(f"Go on:     playglass train --resume {_quoted(folder)}")
+
+
+def _quoted(path: Path) -> str:
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))

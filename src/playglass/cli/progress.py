@@ -7,9 +7,9 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from playglass.cli.printing import number
 from playglass.cli.terminal import console
-from playglass.workflows.evaluate import metric_samples
+from playglass.reports.wording import number
+from playglass.workflows.judging.metrics import Metrics
 from playglass.workflows.train import Listener
 from playglass.workflows.training.loop import Progress
 from playglass.workflows.training.messages import Plan
@@ -52,7 +52,7 @@ class TrainingDisplay(Listener):
 
     def checking(self, what: str) -> None:
         self._live.stop()
-        self._out.print(f"Playing the policy beside random {what}…")
+        self._out.print(f"{what}…")
 
     def _lines(self, progress: Progress) -> list[str]:
         lines = [f"{progress.share:.0%}  {progress.seconds:.0f} s  {progress.steps:,} steps"]
@@ -62,7 +62,7 @@ class TrainingDisplay(Listener):
             epoch, cycles = progress.lesson.last_epoch, progress.lesson.accounting.completed_cycles
             lines.append(f"cycle {cycles}  entropy {-epoch.entropy_loss:.2f}  KL {epoch.kl:.4f}")
         if progress.recent:
-            samples = metric_samples(self._profile, progress.recent)
-            figures = "  ".join(f"{name} {number(each.mean())}" for name, each in samples.items())
+            means = Metrics(self._profile, progress.recent).means()
+            figures = "  ".join(f"{name} {number(mean)}" for name, mean in means.items())
             lines.append(f"last {len(progress.recent)} episodes: {figures}")
         return lines

@@ -54,14 +54,18 @@ class Timing:
             list(map(add, self.late_ms, other.late_ms)),
         )
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, histograms: bool = False) -> dict[str, Any]:
         steps = max(1, self.steps)
-        return {
+        summary: dict[str, Any] = {
             "steps": self.steps,
             "missed_deadlines": self.missed,
             "missed_share": self.missed / steps,
             "mean_work_ms": 1000 * self.work_s / steps,
         }
+        if histograms:
+            for name, bins in (("work_ms_counts", self.work_ms), ("late_ms_counts", self.late_ms)):
+                summary[name] = bins[: 1 + max((i for i, n in enumerate(bins) if n), default=0)]
+        return summary
 
 
 class Pacer:

@@ -13,8 +13,8 @@ from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.sources.choose import open_source
 
-TRAINING, EVALUATION = range(2)
-"""Streams of seeds, kept apart so that no result is measured on an episode that was trained on."""
+TRAINING, EVALUATION, VALIDATION = range(3)
+"""Streams of seeds, kept apart so that no result comes from an episode that shaped the policy."""
 
 
 def seed_stream(seed: int, stream: int, count: int) -> list[int]:

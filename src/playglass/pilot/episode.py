@@ -14,16 +14,21 @@ class Episode(NamedTuple):
     elapsed_s: float
     ending: str
     amounts: dict[str, float]
-    """For each metric, how far its reading moved; not yet per minute."""
+    """For each metric of a reading, how far its reading moved; not yet per minute."""
     terms: dict[str, float]
     """The total of each reward term."""
 
     def fractions(self, profile: Profile) -> dict[str, tuple[float, float]]:
         """Return each metric as (amount, what it is divided by), so that episodes can be pooled."""
-        fractions = {
-            name: (self.amounts[name], self.elapsed_s / 60 if metric.per_minute else 1.0)
-            for name, metric in profile.metrics.items()
-        }
+        fractions = {}
+        for name, metric in profile.metrics.items():
+            if metric.kind == "ending":
+                fractions[name] = float(self.ending == metric.ending), 1.0
+            else:
+                fractions[name] = (
+                    self.amounts[name],
+                    self.elapsed_s / 60 if metric.per_minute else 1,
+                )
         # Steps overshoot the limit by a varying hair, which must not count as living longer.
         survival_s = profile.game.episode_s if self.ending == OUT_OF_TIME else self.elapsed_s
         return fractions | {"survival_s": (survival_s, 1.0)}

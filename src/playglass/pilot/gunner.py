@@ -44,6 +44,15 @@ def aim(seat: Record, settings: Record, gun: Record, tracks: Array, controls: Re
 
 
 @inline
+def point_along(seat: Record, settings: Record, dx: float, dy: float, controls: Record) -> None:
+    """Point from the player along a unit vector, as far as the picture goes."""
+    reach_x = (settings.width - 1 - seat.x if dx > 0 else seat.x) / max(abs(dx), 1e-9)
+    reach_y = (settings.height - 1 - seat.y if dy > 0 else seat.y) / max(abs(dy), 1e-9)
+    reach = max(0.0, min(reach_x, reach_y))
+    controls.x, controls.y, controls.pointing = seat.x + dx * reach, seat.y + dy * reach, True
+
+
+@inline
 def note_shot(
     seat: Record, settings: Record, gun: Record, shots: Array, tracks: Array, dt_s: float
 ) -> None:

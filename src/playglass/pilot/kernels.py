@@ -73,6 +73,8 @@ def act(tables: Tables, memory: Memory, live: Array, actions: Array, controls: A
             held.keys |= action.keys
             move_x += action.move_x
             move_y += action.move_y
+            if (action.aim_x or action.aim_y) and seat.found:
+                gunner.point_along(seat, settings, action.aim_x, action.aim_y, held)
         _note_move(seat, tables.directions, memory.clearances[n], move_x, move_y)
         if gun.target >= 0 and seat.found:
             tracks = memory.tracks[n, gun.target, : memory.track_counts[n, gun.target]]

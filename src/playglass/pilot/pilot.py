@@ -49,7 +49,7 @@ class Pilot:
         if not kernels.observe(self._tables, self.memory, scene, self.step, *self._scratch):
             return []
         ended = np.flatnonzero(self.step.terminated | self.step.truncated)
-        return [self._episode(row) for row in ended.tolist()]
+        return [self.episode(row) for row in ended.tolist()]
 
     def act(self, actions: Array) -> Array:
         """Return the CONTROLS [N] for actions ([N] or [N, groups]), with the gunner's added."""
@@ -63,8 +63,8 @@ class Pilot:
         """Drop a row's episode without reporting it."""
         self.memory.seats["in_episode"][row] = self.step.live[row] = False
 
-    def _episode(self, row: int) -> Episode:
-        """Sum up the episode that a row has just ended."""
+    def episode(self, row: int) -> Episode:
+        """Sum up the episode that a row is in, or has just ended."""
         profile, memory, seat = self._profile, self.memory, self.memory.seats[row]
         names = {TIME_LIMIT: OUT_OF_TIME, COPY_LOST: LOST_COPY, **dict(enumerate(profile.endings))}
         moved = {"gain": memory.gains[row], "loss": memory.losses[row]}
@@ -72,10 +72,11 @@ class Pilot:
             row=row,
             steps=int(seat.steps),
             elapsed_s=float(seat.elapsed_s),
-            ending=names[int(self.step.ending[row])],
+            ending=names.get(int(self.step.ending[row]), ""),
             amounts={
                 name: float(moved[metric.kind][list(profile.readings).index(metric.reading)])
                 for name, metric in profile.metrics.items()
+                if metric.kind != "ending"
             },
             terms=dict(zip(profile.reward, memory.totals[row].tolist(), strict=True)),
         )

@@ -31,7 +31,7 @@ GUN = record(
     range_px="f8",
     blind_range_px="f8",
 )
-ACTION = record(keys="u8", move_x="f8", move_y="f8")
+ACTION = record(keys="u8", move_x="f8", move_y="f8", aim_x="f8", aim_y="f8")
 RULE = record(
     kind="i4",
     subject="i4",  # the object class, reading or screen that it is about

@@ -1,5 +1,6 @@
 """Turn a profile into the typed tables that the pilot's compiled code reads."""
 
+import cmath
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -94,9 +95,12 @@ def _gun(profile: Profile) -> Array:
 def _actions(profile: Profile) -> Array:
     table = np.zeros((len(profile.actions), max(profile.action_sizes)), ACTION)
     for g, group in enumerate(profile.actions.values()):
-        for a, keys in enumerate(group.values()):
-            moves = [profile.controls.moves.get(key, (0.0, 0.0)) for key in set(keys)]
-            table[g, a] = profile.key_bits(keys), sum(m[0] for m in moves), sum(m[1] for m in moves)
+        for a, action in enumerate(group.values()):
+            move = sum(
+                complex(*profile.controls.moves.get(key, (0, 0))) for key in set(action.keys)
+            )
+            aim = 0 if action.aim_deg is None else cmath.rect(1, math.radians(action.aim_deg))
+            table[g, a] = profile.key_bits(action.keys), move.real, move.imag, aim.real, aim.imag
     return table
 
 

@@ -60,7 +60,7 @@ class Section(
         for key, value in table.items():
             if (field := cls.model_fields.get(key)) is None:
                 raise KeyProblem((key,), f"there is no such key. {suggest(key, cls.model_fields)}")
-            if isinstance(value, bool) and field.annotation is not bool:
+            if isinstance(value, bool) and field.annotation not in (bool, bool | None):
                 if value:  # pydantic would take it for the number 1
                     raise KeyProblem((key,), "this is not a switch. Give it a value.")
             elif _PER_SOURCE in field.metadata and isinstance(value, dict):
@@ -98,7 +98,7 @@ def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
     return pair
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
@@ -127,7 +127,7 @@ Span = Annotated[tuple[NonNegativeFloat, NonNegativeFloat], AfterValidator(_orde
 """[least, most]"""
 Region = tuple[NonNegativeFloat, NonNegativeFloat, PositiveFloat, PositiveFloat]
 """[x, y, width, height] in the profile's pixels."""
-Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+Several = Annotated[tuple[T, ...], BeforeValidator(listed)]
 """A list, or one item without the brackets."""
 PerSource = Annotated[dict[SourceName, T], _PER_SOURCE]
 """One value for all sources, or a table by source."""

@@ -13,7 +13,7 @@ from playglass.errors import ProfileError, suggest
 from playglass.profile.catalogue import FOLDER, bundled_names
 from playglass.profile.fields import SOURCES, for_each_source
 from playglass.profile.problems import Layer, explain
-from playglass.profile.schema import Profile
+from playglass.profile.schema import PILOT_SECTIONS, Profile, named_entries
 
 ProfileLike: TypeAlias = str | os.PathLike[str] | Profile
 Overrides: TypeAlias = Iterable[str] | Mapping[str, Any]
@@ -23,26 +23,44 @@ MAX_BYTES = 1_000_000
 MAX_EXTENDS = 16
 
 
-def load_profile(profile: ProfileLike, overrides: Overrides = ()) -> Profile:
-    """Load a bundled name or a TOML file, with overrides on top."""
+def load_profile(
+    profile: ProfileLike, overrides: Overrides = (), *, origin: str = "--set", folder: Path = Path()
+) -> Profile:
+    """Load a bundled name or a TOML file, with overrides that were written in `folder` on top."""
     if isinstance(profile, Profile):
         layers = [Layer(profile.name, profile.as_table())]
     else:
-        path = _locate(profile, Path())
+        path = locate(profile, Path())
         layers = _read_chain(path, ())
         layers[-1].table.setdefault("name", path.stem)
         layers[-1].table.setdefault("description", "")
-    return _build([*layers, *_override_layers(overrides)])
+    return _build([*layers, *_override_layers(overrides, origin, folder)])
 
 
 def with_pilot(profile: Profile, settings: Mapping[str, Any], origin: str) -> Profile:
     """Return the profile with a checkpoint's pilot settings in place of its own."""
-    theirs = {section: settings.get(section) for section in profile.pilot_settings()}
-    ours = {key: value for key, value in profile.as_table().items() if key not in theirs}
-    # Shaping terms may lean on the profile's own controls, and do not matter in play.
-    ours["reward"] = ours["reward"] if theirs == profile.pilot_settings() else {}
-    label = f"{origin} does not fit the profile {profile.name}"
-    return _build([Layer(profile.name, ours), Layer(label, theirs)])
+    theirs = {section: settings.get(section) for section in PILOT_SECTIONS}
+    if theirs == profile.pilot_settings():
+        return profile
+    lacking: dict[str, list[str]] = {}
+    for section, name in dict.fromkeys(named_entries(theirs)):
+        if name not in getattr(profile, section):
+            lacking.setdefault(section, []).append(name)
+    if lacking:
+        difference = "; ".join(
+            f"{section}: {', '.join(names)}" for section, names in lacking.items()
+        )
+        raise ProfileError(
+            f"{origin} needs what the profile {profile.name} lacks ({difference}). Add these to "
+            "the profile, or use the one that it was trained with."
+        )
+    # Reward terms and gates may lean on the profile's own controls.
+    dropped = (*PILOT_SECTIONS, "reward", "gates")
+    ours = {key: value for key, value in profile.as_table().items() if key not in dropped}
+    played = _build([Layer(profile.name, ours), Layer(origin, theirs)])
+    measures = played.probe_measures + played.metric_names
+    gates = {name: gate for name, gate in profile.gates.items() if name in measures}
+    return played.model_copy(update={"gates": gates})
 
 
 def _build(layers: list[Layer]) -> Profile:
@@ -71,7 +89,7 @@ def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _locate(name: str | os.PathLike[str], folder: Path) -> Path:
+def locate(name: str | os.PathLike[str], folder: Path) -> Path:
     if isinstance(name, str) and name in (path.stem for path in FOLDER.glob("*.toml")):
         return FOLDER / f"{name}.toml"
     path = folder / Path(name).expanduser()
@@ -90,7 +108,7 @@ def _read_chain(path: Path, children: tuple[Path, ...]) -> list[Layer]:
             f"{path}: extends: the files extend each other in a circle, or over {MAX_EXTENDS} "
             "deep. Remove one `extends`."
         )
-    table = _read(path)
+    table = read_toml(path)
     layer = Layer(path.name, table)
     if path.parent != FOLDER:
         layer = Layer(str(path), _anchored(table, path.parent))
@@ -100,16 +118,16 @@ def _read_chain(path: Path, children: tuple[Path, ...]) -> list[Layer]:
     if not isinstance(parent, str):
         raise ProfileError(f'{path}: extends: give one name or path, as in extends = "base.toml".')
     try:
-        parent_path = _locate(parent, path.parent)
+        parent_path = locate(parent, path.parent)
     except ProfileError as error:
         raise ProfileError(f"{path}: extends: {error}") from None
     return [*_read_chain(parent_path, (*children, path.resolve())), layer]
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise ProfileError(f"{path} is over {MAX_BYTES:,} bytes. Is it really a profile?")
+            raise ProfileError(f"{path} is over {MAX_BYTES:,} bytes. Is it the right file?")
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise ProfileError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
@@ -129,7 +147,7 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     return table
 
 
-def _override_layers(overrides: Overrides) -> list[Layer]:
+def _override_layers(overrides: Overrides, origin: str, folder: Path) -> list[Layer]:
     if isinstance(overrides, Mapping):
         pairs = copy.deepcopy(list(overrides.items()))
     else:
@@ -138,7 +156,7 @@ def _override_layers(overrides: Overrides) -> list[Layer]:
     for key, value in pairs:
         for part in reversed(key.split(".")):
             value = {part.strip(): value}
-        layers.append(Layer("--set", _anchored(value, Path())))
+        layers.append(Layer(origin, _anchored(value, folder)))
     return layers
 
 

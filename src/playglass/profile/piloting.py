@@ -1,6 +1,6 @@
 """The sections of a profile that set up the pilot: controls, features, reward and endings."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
@@ -18,6 +18,18 @@ class Controls(Section, frozen=True):
         if self.tapped and self.tap_s >= self.step_s:
             raise ValueError("a tapped key would never be let go. Make tap_s less than step_s.")
         return self
+
+
+class Action(Section, frozen=True):
+    """Keys to hold, and a direction from the player in which to point."""
+
+    keys: Several[Key] = ()
+    aim_deg: float | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_keys(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"keys": given}
 
 
 class Tracking(Section, frozen=True):
@@ -137,14 +149,6 @@ class ExitEnding(Section, frozen=True):
     kind: Literal["exit"]
 
 
-class Metric(Section, frozen=True):
-    """A figure by which play is judged: how far a reading rose or fell in an episode."""
-
-    kind: Literal["gain", "loss"]
-    reading: str
-    per_minute: bool = False
-
-
 Block = PlainBlock | EdgesBlock | CountBlock | NearestBlock | SpreadBlock | ReadingBlock
 Term = PlainTerm | ReadingTerm | MotionTerm | ClearanceTerm | EdgeTerm | NearnessTerm
 Ending = ScreenEnding | ReadingEnding | MissingEnding | ExitEnding
@@ -153,4 +157,4 @@ _BY_KIND = Field(discriminator="kind")
 Blocks = Annotated[dict[Name, Annotated[Block, _BY_KIND]], BeforeValidator(kind_from_name)]
 Terms = Annotated[dict[Name, Annotated[Term, _BY_KIND]], BeforeValidator(kind_from_name)]
 Endings = Annotated[dict[Name, Annotated[Ending, _BY_KIND]], BeforeValidator(kind_from_name)]
-ActionGroup = Annotated[dict[Name, Several[Key]], Field(min_length=1)]
+ActionGroup = Annotated[dict[Name, Action], Field(min_length=1)]

@@ -10,7 +10,7 @@ from playglass.errors import suggest
 from playglass.profile.fields import KeyProblem
 from playglass.profile.schema import KeyPath
 
-_SECTIONS_WITH_KINDS = ("features", "reward", "endings")
+_SECTIONS_WITH_KINDS = ("features", "reward", "endings", "metrics")
 _WORDS = {"valid tuple": "list", "valid dictionary": "table", "Tuple": "It", "Dictionary": "It"}
 
 
@@ -65,10 +65,10 @@ def _reach(table: dict[str, Any], path: KeyPath) -> int:
 
 def _follow(node: Any, path: KeyPath) -> tuple[int, bool]:
     """Return how much of a path is in a table, and whether that much leads to a plain value."""
-    depth = 0
-    for part in path:
-        in_list = isinstance(node, list | tuple) and isinstance(part, int) and part < len(node)
-        if not in_list and not (isinstance(node, dict) and part in node):
-            break
-        node, depth = node[part], depth + 1
-    return depth, not isinstance(node, dict | list | tuple)
+    for depth, part in enumerate(path):
+        if isinstance(node, list | tuple) and isinstance(part, int):
+            node = dict(enumerate(node))
+        if not isinstance(node, dict) or part not in node:
+            return depth, not isinstance(node, dict)
+        node = node[part]
+    return len(path), False

@@ -23,14 +23,15 @@ from playglass.profile.fields import (
     Section,
     SourceName,
     Span,
+    listed,
 )
+from playglass.profile.judging import PROBE_MEASURES, Gate, Metrics, Probe
 from playglass.profile.piloting import (
     ActionGroup,
     Blocks,
     Controls,
     Endings,
     Gunner,
-    Metric,
     Rays,
     Terms,
     Tracking,
@@ -52,6 +53,7 @@ _REFERS_TO = {
     "reading": "readings",
     "implies": "readings",
     "screen": "screens",
+    "ending": "endings",
     "terrain": "terrain",
 }
 
@@ -119,7 +121,10 @@ class Profile(Section, frozen=True):
     features: Blocks = Field(min_length=1)
     reward: Terms = Field(default_factory=dict)
     endings: Endings = Field(default_factory=dict)
-    metrics: dict[Name, Metric] = Field(default_factory=dict)
+
+    metrics: Metrics = Field(default_factory=dict)
+    probe: Probe = Probe()
+    gates: dict[Name, Gate] = Field(default_factory=dict)
 
     train: Train = Train()
     network: Network = Network()
@@ -133,7 +138,7 @@ class Profile(Section, frozen=True):
     @property
     def keys(self) -> tuple[str, ...]:
         """Every key that the pilot may hold, in the order of the bits of Controls."""
-        held = [key for group in self.actions.values() for keys in group.values() for key in keys]
+        held = [key for group in self.actions.values() for a in group.values() for key in a.keys]
         return tuple(dict.fromkeys(held + ([self.gunner.fire] if self.gunner else [])))
 
     @property
@@ -146,6 +151,28 @@ class Profile(Section, frozen=True):
         width, height = (math.ceil(side / self.terrain_cell_px) for side in self.game.size)
         counts = tuple(each.max_count for each in self.objects.values())
         return counts, len(self.readings), (height, width) if self.terrain else (0, 0)
+
+    @property
+    def can_move(self) -> bool:
+        return not set(self.controls.moves).isdisjoint(self.keys)
+
+    @property
+    def metric_names(self) -> list[str]:
+        """The first is the one that decides verdicts and promotion."""
+        return [*self.metrics, "survival_s"]
+
+    @property
+    def probe_measures(self) -> list[str]:
+        """The probe's single figures that mean something for this profile."""
+        has = {
+            "player": self.tracking.player is not None,
+            "moves": self.tracking.player is not None and self.can_move,
+            "gunner": self.gunner is not None,
+        }
+        return [name for name, need in PROBE_MEASURES.items() if has.get(need, True)]
+
+    def higher_is_better(self, metric: str) -> bool:
+        return metric not in self.metrics or self.metrics[metric].higher_is_better
 
     def key_bits(self, keys: tuple[str, ...]) -> int:
         return sum(1 << bit for bit, key in enumerate(self.keys) if key in keys)
@@ -167,7 +194,7 @@ class Profile(Section, frozen=True):
         for path, value in _values((), self):
             if section := _REFERS_TO.get(str(path[-1])):
                 known = getattr(self, section)
-                for name in [value] if isinstance(value, str) else value:
+                for name in listed(value):
                     if name not in known:
                         raise KeyProblem(
                             path, f"[{section}] has no {name!r}. {suggest(name, known)}"
@@ -190,14 +217,28 @@ class Profile(Section, frozen=True):
         for section in ("features", "reward"):
             for name, entry in getattr(self, section).items():
                 needs_moves = ("clearance", "low_clearance", "movement", "blocked", "idle")
-                if entry.kind in needs_moves and not set(self.controls.moves) & set(self.keys):
+                if entry.kind in needs_moves and not self.can_move:
                     raise KeyProblem(
                         (section, name),
                         "it needs to know which keys move the player, so set controls.moves.",
                     )
+        for name in self.gates:
+            if name not in (measures := self.probe_measures + self.metric_names):
+                message = f"this profile has no such measure. {suggest(name, measures)}"
+                raise KeyProblem(("gates", name), message)
         if "survival_s" in self.metrics:
             raise KeyProblem(("metrics", "survival_s"), "it is always measured. Use another name.")
         return self
+
+
+def named_entries(settings: Any) -> Iterator[tuple[str, str]]:
+    """Yield (section, name) for each entry of a profile that plain pilot settings refer to."""
+    for key, value in settings.items() if isinstance(settings, dict) else ():
+        section = "keys" if key in ("keys", "fire") else _REFERS_TO.get(key)
+        if section and isinstance(value, str | list):
+            yield from ((section, str(name)) for name in listed(value))
+        else:
+            yield from named_entries(value)
 
 
 def _values(path: KeyPath, node: Any) -> Iterator[tuple[KeyPath, Any]]:

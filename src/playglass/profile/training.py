@@ -17,8 +17,9 @@ def _default(value: object) -> Any:
 class Train(Section, frozen=True):
     minutes: PerSource[PositiveFloat] = _default({"sim": 1, "pixels": 2, "window": 5})
     instances: PerSource[PositiveInt] = _default({"sim": 64, "pixels": 8, "window": 2})
-    snapshot_s: PositiveFloat = 5
+    save_s: PositiveFloat = 5
     keep_snapshots: int = Field(default=12, ge=2, le=1000)
+    tensorboard: bool = False
 
 
 class Network(Section, frozen=True):

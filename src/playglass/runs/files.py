@@ -24,8 +24,13 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
+def draft_of(path: Path) -> Path:
+    """Return where a file is written before it takes its name."""
+    return path.with_name(f".{path.name}{PARTIAL}")
+
+
 def write_atomically(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".{path.name}{PARTIAL}")
+    draft = draft_of(path)
     with writing(path):
         try:
             with draft.open("wb") as file:
@@ -37,8 +42,8 @@ def write_atomically(path: Path, data: bytes) -> None:
             draft.unlink(missing_ok=True)
 
 
-def write_json(path: Path, document: dict[str, Any]) -> None:
-    write_atomically(path, (json.dumps(document, indent=2, allow_nan=False) + "\n").encode())
+def write_json(path: Path, document: dict[str, Any], indent: int | None = 2) -> None:
+    write_atomically(path, (json.dumps(document, indent=indent, allow_nan=False) + "\n").encode())
 
 
 def parse_versioned(text: str | bytes, origin: Path, version: int) -> dict[str, Any]:

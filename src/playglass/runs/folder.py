@@ -21,6 +21,7 @@ from playglass.runs.snapshots import Snapshots
 FORMAT = 1
 RUN, PROFILE, SUMMARY, RESUME = "run.json", "profile.toml", "summary.json", "resume.safetensors"
 EPISODES, EPOCHS, CYCLES = "episodes.csv", "epochs.csv", "cycles.csv"
+REPORT, PLAY, CLIP, BACKDROP = "report.html", "play.json", "clip.mp4", "backdrop.jpg"
 _LOCK = ".lock"
 _LIBRARIES = ("playglass", "torch", "numpy", "numba", "gymnasium", "pygame-ce")
 
@@ -49,9 +50,15 @@ class Run:
         return read_json(self.path / SUMMARY, FORMAT)
 
     @property
+    def promotion(self) -> dict[str, Any] | None:
+        """Which snapshot was chosen and why, or None if they have not been validated."""
+        return self.summary.get("promotion") if (self.path / SUMMARY).exists() else None
+
+    @property
     def checkpoint(self) -> Path:
         """The snapshot that plays when the run is named as a policy."""
-        file = Snapshots(self.path).last
+        promotion = self.promotion
+        file = promotion["checkpoint"] if promotion else Snapshots(self.path).last
         if file is None:
             raise RunError(
                 f"{self.path} has no policy yet: it stopped before its first update. Go on with: "
@@ -63,9 +70,13 @@ class Run:
         write_json(self.path / SUMMARY, {"format": FORMAT, **summary})
 
 
+def slug(name: str) -> str:
+    """Return a name that is safe as a file name on any system."""
+    return "".join(c if c.isalnum() or c in "+-_" else "-" for c in name)[:80]
+
+
 def default_path(profile: Profile) -> Path:
-    name = "".join(c if c.isalnum() or c in "+-_" else "-" for c in profile.name)
-    path = first = Path("runs") / f"{name}-{datetime.now():%Y%m%d-%H%M%S}"
+    path = first = Path("runs") / f"{slug(profile.name)}-{datetime.now():%Y%m%d-%H%M%S}"
     number = 1
     while path.exists():
         number += 1

@@ -1,11 +1,16 @@
 """CSV logs that can be cut back to where a checkpoint was taken."""
 
 import csv
+import io
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from playglass.runs.files import writing
+import numpy as np
+
+from playglass.compiled import Array
+from playglass.errors import RunError
+from playglass.runs.files import write_atomically, writing
 
 
 class CsvLog:
@@ -24,11 +29,33 @@ class CsvLog:
 
     def append(self, rows: Sequence[Sequence[object]]) -> None:
         if rows:
-            with writing(self._path), self._path.open("a", newline="", encoding="utf-8") as file:
-                csv.writer(file).writerows(map(_cell, row) for row in rows)
+            with writing(self._path), self._path.open("ab") as file:
+                file.write(_encoded(rows))
+
+
+def write_csv(path: Path, rows: Sequence[Sequence[object]]) -> None:
+    write_atomically(path, _encoded(rows))
+
+
+def read_numbers(path: Path) -> dict[str, Array]:
+    """Return a log's numeric columns, less a last line that is still being written."""
+    try:
+        header, *rows = csv.reader(path.read_text(encoding="utf-8-sig").split("\n")[:-1])
+        columns = zip(header, zip(*rows, strict=True) if rows else [()] * len(header), strict=True)
+        return {name: np.array(cells, float) for name, cells in columns if name != "ending"}
+    except (OSError, ValueError, csv.Error) as error:
+        raise RunError(f"{path} is not as playglass wrote it ({error}). Restore it.") from None
+
+
+def _encoded(rows: Sequence[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    return text.getvalue().encode()
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"  # or a spreadsheet would run it as a formula
     if isinstance(value, float):
         return f"{value:.7g}"
     return int(value) if isinstance(value, bool) else value

@@ -12,6 +12,16 @@ FORMAT = 1
 MANIFEST, FOLDER = "snapshots.json", "snapshots"
 
 
+def is_due(cycle: int, keep: int) -> bool:
+    """Whether a cycle gets a snapshot. Going by cycles, not by time, keeps runs repeatable."""
+    return cycle % _stride(cycle, keep) == 0
+
+
+def _stride(cycle: int, keep: int) -> int:
+    """Return the least power of two whose multiples, and the newest cycle, number at most keep."""
+    return 1 << ((cycle - 1) // keep).bit_length()
+
+
 class Snapshots:
     """The manifest is the truth: a file counts only once it is listed there."""
 
@@ -34,11 +44,9 @@ class Snapshots:
         with writing(self._run / FOLDER):
             (self._run / FOLDER).mkdir(exist_ok=True)
         save_checkpoint(self._run / file, facts | entry, network=weights)
+        stride = _stride(entry["cycle"], keep)
+        self.entries = [each for each in self.entries if each["cycle"] % stride == 0]
         self.entries.append({"file": file, **entry})
-        while len(self.entries) > keep:
-            # Drop the one whose loss leaves the smallest gap; the newest always stays.
-            cycles = [0, *(each["cycle"] for each in self.entries)]
-            del self.entries[min(range(len(cycles) - 2), key=lambda i: cycles[i + 2] - cycles[i])]
         self._commit()
 
     def drop_after(self, cycle: int) -> None:

@@ -1,41 +1,58 @@
-"""After training: play the policy beside `random`, through the black-box path too."""
+"""After training: promote a snapshot, play it beside `random`, and write the report."""
 
 from collections.abc import Callable
+from typing import Any
 
 from playglass.desktop.display import has_xvfb
 from playglass.profile.fields import SourceName
-from playglass.runs.folder import Run
-from playglass.workflows.evaluate import evaluate
+from playglass.profile.loader import load_profile
+from playglass.reports.pages import write_run_report
+from playglass.runs import folder
+from playglass.runs.files import write_json
+from playglass.workflows.evaluate import contest, line_up
+from playglass.workflows.judging.budget import affordable
+from playglass.workflows.judging.clip import Clip
+from playglass.workflows.judging.meter import Meter, metered
+from playglass.workflows.judging.promotion import promote
 
-_EPISODES = 3
-_SHORTEST_S, _LONGEST_S = 2.0, 20.0
+_WHERE = {
+    "sim": "in the simulator",
+    "pixels": "on drawn pixels, since there is no Xvfb for real windows",
+    "window": "in real windows on private displays",
+}
 
 
-def close_run(run: Run, announce: Callable[[str], None]) -> None:
-    """Add the evaluations to the run's summary. They stay short beside the training."""
-    summary, profile = run.summary, run.profile
-    if summary["last_optimized_checkpoint"] is None:
-        return
-    policies, evaluations = ["random", str(run.path)], []
-    if profile.default_source == "sim":
-        announce("in the simulator")
-        evaluations.append(evaluate(profile, policies, source="sim"))
-    source: SourceName = "window" if has_xvfb() or profile.default_source == "window" else "pixels"
-    announce(
-        "in real windows on private displays"
-        if source == "window"
-        else "on drawn pixels, since there is no Xvfb for real windows"
-    )
-    seconds = round(min(max(summary["train_seconds"] / 3, _SHORTEST_S), _LONGEST_S))
-    seconds = min(seconds, profile.game.episode_s)
-    evaluations.append(
-        evaluate(
-            profile,
-            policies,
-            source=source,
-            episodes=_EPISODES,
-            seconds=seconds,
-            instances=2 * _EPISODES,
-        )
-    )
-    run.write_summary(summary | {"evaluations": evaluations})
+def close_run(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> None:
+    """In a hurry, only what the simulator can do is done."""
+    claim = folder.lock(run.path)
+    try:
+        can_judge = not hurry or run.facts["source"] == "sim"
+        if can_judge and run.summary["last_optimized_checkpoint"] is not None:
+            announce("Validating the snapshots")
+            run.write_summary(run.summary | {"promotion": promote(run)})
+            _judge(run, announce, hurry)
+        write_run_report([run], run.path / folder.REPORT)
+    finally:
+        claim.release()
+
+
+def _judge(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> None:
+    bundled = run.profile.game.command is None
+    sources: list[SourceName] = ["sim"] if bundled and run.facts["source"] == "sim" else []
+    if not hurry:
+        sources.append("window" if has_xvfb() or not bundled else "pixels")
+    evaluations: list[dict[str, Any]] = []
+    for source in sources:
+        announce(f"Playing the policy beside random {_WHERE[source]}")
+        budget = affordable(run, source, 2, share=1 / 3, sim_episodes=100)
+        game = metered(load_profile(run.profile, {"game.episode_s": budget.seconds}))
+        players = line_up(game, ["random", run], seed=0, stochastic=False)
+        meter, clip = Meter(game), Clip()
+        players[1].observers += [meter, clip] if source == sources[-1] else [meter]
+        evaluations.append(contest(game, players, source, budget.episodes, budget.copies, seed=0))
+        clip.save(run.path)
+        if source == sources[0]:
+            play: dict[str, Any] = {"source": source, "steps": meter.steps}
+            play |= {"action_counts": meter.action_counts(), "visits": meter.visits.tolist()}
+            write_json(run.path / folder.PLAY, {"format": folder.FORMAT, **play}, indent=None)
+        run.write_summary(run.summary | {"evaluations": evaluations})

@@ -79,6 +79,8 @@ def load(path: str | os.PathLike[str], stochastic: bool = False, seed: int | Non
     except (KeyError, TypeError, ValueError, RuntimeError):
         raise RunError(f"{file} is damaged: its weights do not match its header.") from None
     policy = _of_network(os.fspath(path), network)
+    if Path(path).is_dir():
+        facts["passed_gates"] = (Run(path).promotion or {}).get("passed")
     return replace(policy, facts=facts, rng=np.random.default_rng(seed) if stochastic else None)
 
 
@@ -130,7 +132,7 @@ def _built_in(name: str, profile: Profile, rng: np.random.Generator) -> Policy:
     groups = [np.full(count, -np.log(count), np.float32) for count in sizes]
     if name == "idle":
         for odds, group in zip(groups, profile.actions.values(), strict=True):
-            presses = [len(keys) for keys in group.values()]
+            presses = [len(action.keys) for action in group.values()]
             odds[:] = np.where(np.arange(len(odds)) == np.argmin(presses), 0, -np.inf)
 
     def log_probabilities(observations: Array) -> list[Array]:

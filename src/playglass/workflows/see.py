@@ -13,7 +13,7 @@ from playglass.envs.arena import Arena
 from playglass.errors import PlayglassError
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.profile.schema import Profile
-from playglass.report.overlay import draw_scene
+from playglass.reports.overlay import draw_scene
 from playglass.runs.files import write_atomically
 from playglass.scene import NO_SCREEN, Layout, Scene
 from playglass.sources.choose import source_name

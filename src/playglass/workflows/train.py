@@ -10,16 +10,15 @@ from pathlib import Path
 import torch
 
 from playglass.envs.arena import Arena
-from playglass.errors import GameError, PlayglassError, TrainingError, suggest
+from playglass.errors import GameError, PlayglassError, TrainingError, require_extra, suggest
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.runs import folder
 from playglass.runs.folder import Run
 from playglass.sources.choose import source_name
-from playglass.workflows.closing import close_run
 from playglass.workflows.limits import check_range
+from playglass.workflows.remote import Local, Remote, Worker
 from playglass.workflows.training.loop import ControlLoop, Progress
 from playglass.workflows.training.messages import Budget, Plan
-from playglass.workflows.training.remote import Local, Remote, Worker
 from playglass.workflows.training.trainee import Trainee
 
 ALGORITHMS = ("ppo",)
@@ -50,9 +49,10 @@ def train(
     evaluate: bool = True,
     listener: Listener | None = None,
 ) -> Run:
-    """Train a new policy and, unless `evaluate` is false, play it beside `random`.
+    """Train a new policy. Ctrl-C saves the run and returns it.
 
-    Ctrl-C saves the run and returns it.
+    Unless `evaluate` is false, the best snapshot is then promoted, played beside `random`, and
+    reported on.
     """
     check_range("seed", seed, 0, 2**62)
     check_range("instances", instances, 1, 2**20)
@@ -99,15 +99,21 @@ def _budget(minutes: float | None, steps: int | None) -> Budget | None:
 
 
 def _train(plan: Plan, evaluate: bool, listener: Listener) -> Run:
+    if plan.profile.train.tensorboard:
+        require_extra("tensorboard", "train.tensorboard")
     with contextlib.ExitStack() as stack:
         stack.enter_context(_torch_threads(plan))
         arena = stack.enter_context(Arena(plan.profile, plan.source, plan.instances))
-        trainee: Worker = (Remote if arena.real_time else Local)(Trainee, plan)
+        trainee: Worker = (
+            Remote(Trainee, plan, idle=True) if arena.real_time else Local(Trainee, plan)
+        )
         stack.callback(trainee.close)
         interrupted = _run_loop(plan, arena, trainee, listener)
     run = Run(plan.path)
-    if evaluate and not interrupted:
-        close_run(run, listener.checking)
+    if evaluate:
+        from playglass.workflows.closing import close_run
+
+        close_run(run, listener.checking, hurry=interrupted)
     return run
 
 

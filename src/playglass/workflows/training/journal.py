@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from playglass.learn.ppo import EpochLog
 from playglass.pilot.episode import Episode
 from playglass.profile.schema import Profile
 from playglass.runs.accounting import Accounting
+from playglass.runs.board import Board
 from playglass.runs.folder import CYCLES, EPISODES, EPOCHS
 from playglass.runs.logs import CsvLog
 from playglass.workflows.training.messages import Delivery
@@ -17,12 +19,14 @@ _WHEN = ("step", "train_seconds")
 
 
 class Journal:
-    def __init__(self, run: Path, profile: Profile, sizes: Mapping[str, int]) -> None:
+    def __init__(
+        self, run: Path, profile: Profile, sizes: Mapping[str, int], done: Accounting
+    ) -> None:
         self._profile = profile
-        metrics = [f"metric.{name}" for name in [*profile.metrics, "survival_s"]]
+        metrics = [f"metric.{name}" for name in profile.metric_names]
         terms = [f"reward.{name}" for name in profile.reward]
         actions = [f"action.{g}.{name}" for g, group in profile.actions.items() for name in group]
-        columns = {
+        self._columns = columns = {
             EPISODES: ["episode", *_WHEN, "copy", "length", "ending", *metrics, "reward", *terms],
             CYCLES: ["cycle", *_WHEN, "transitions", "reward", *terms, *actions],
             EPOCHS: ["cycle", "epoch", *_WHEN, *EpochLog._fields],
@@ -30,6 +34,16 @@ class Journal:
         self._logs = {
             name: CsvLog(run / name, columns[name], sizes.get(name, 0)) for name in columns
         }
+        self._board = Board(run, done.recorded_interactions) if profile.train.tensorboard else None
+
+    def close(self) -> None:
+        if self._board is not None:
+            self._board.close()
+
+    def _append(self, log: str, rows: Sequence[Sequence[Any]]) -> None:
+        self._logs[log].append(rows)
+        if self._board is not None and rows:
+            self._board.add(log.removesuffix(".csv"), self._columns[log], rows)
 
     def sizes(self) -> dict[str, int]:
         return {name: log.size for name, log in self._logs.items()}
@@ -48,7 +62,7 @@ class Journal:
                     *(sum(episode.terms.values()), *episode.terms.values()),
                 )
             )
-        self._logs[EPISODES].append(rows)
+        self._append(EPISODES, rows)
 
     def add_cycle(self, accounting: Accounting, epochs: list[EpochLog], delivery: Delivery) -> None:
         """Log each epoch, and the rollout's mean reward and share of each action."""
@@ -56,9 +70,9 @@ class Journal:
         assert delivery.term_totals is not None
         cycle = accounting.completed_cycles
         when = accounting.recorded_interactions, accounting.train_seconds
-        self._logs[EPOCHS].append([(cycle, i, *when, *log) for i, log in enumerate(epochs, 1)])
+        self._append(EPOCHS, [(cycle, i, *when, *log) for i, log in enumerate(epochs, 1)])
         taken = delivery.rollout.actions[delivery.rollout.valid]
         sizes = enumerate(self._profile.action_sizes)
         counts = [np.bincount(taken[:, group], minlength=size) for group, size in sizes]
         means = np.concatenate([[delivery.term_totals.sum()], delivery.term_totals, *counts])
-        self._logs[CYCLES].append([(cycle, *when, len(taken), *(means / len(taken)).tolist())])
+        self._append(CYCLES, [(cycle, *when, len(taken), *(means / len(taken)).tolist())])

@@ -15,8 +15,8 @@ from playglass.learn.choice import choose
 from playglass.learn.rollout import RolloutBuffer
 from playglass.pilot.episode import Episode
 from playglass.scene import LOST
+from playglass.workflows.remote import Worker
 from playglass.workflows.training.messages import Delivery, Lesson, LoopState, Plan, Start
-from playglass.workflows.training.remote import Worker
 from playglass.workflows.training.trainee import new_network
 
 _PROGRESS_S = 0.25

@@ -20,6 +20,10 @@ class Budget(NamedTuple):
     seconds: float | None = None
     steps: int | None = None
 
+    def is_spent(self, done: Accounting) -> bool:
+        steps_done = done.recorded_interactions >= (self.steps or 0)
+        return steps_done and done.train_seconds >= (self.seconds or 0)
+
 
 class Plan(NamedTuple):
     path: Path

@@ -13,7 +13,7 @@ from playglass.pilot.pilot import Pilot
 from playglass.runs import folder
 from playglass.runs.accounting import Accounting
 from playglass.runs.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
-from playglass.runs.snapshots import Snapshots
+from playglass.runs.snapshots import Snapshots, is_due
 from playglass.workflows.policies import policy_facts
 from playglass.workflows.training.journal import Journal
 from playglass.workflows.training.messages import Budget, Delivery, Lesson, LoopState, Plan, Start
@@ -62,7 +62,9 @@ class Trainee:
             self._journal.add_cycle(accounting, epochs, delivery)
         else:  # the acting policy was so old that the KL stop came before the first step
             accounting.discarded_interactions += count
-        if accounting.train_seconds - self._saved_s >= self._plan.profile.train.snapshot_s:
+        settings = self._plan.profile.train
+        overdue = accounting.train_seconds - self._saved_s >= settings.save_s
+        if overdue or is_due(accounting.completed_cycles, settings.keep_snapshots):
             self._save("running")
         return Lesson(self._weights, replace(accounting), epochs[-1] if epochs else None)
 
@@ -83,6 +85,7 @@ class Trainee:
         self._run.write_summary(self._run.summary | {"status": "failed"})
 
     def close(self, failed: bool) -> None:
+        self._journal.close()
         self._lock.release()
         if failed and not self._plan.resuming and not self._snapshots.entries:
             folder.discard(self._plan.path)
@@ -98,7 +101,7 @@ class Trainee:
             self._run = folder.create(plan.path, plan.profile, facts | {"seed": plan.seed})
             self._goal, sizes = plan.budget, {}
         self._weights = self._learner.network.weights()
-        self._journal = Journal(plan.path, plan.profile, sizes)
+        self._journal = Journal(plan.path, plan.profile, sizes, self._accounting)
         self._snapshots = Snapshots(plan.path)
         self._snapshots.drop_after(self._accounting.completed_cycles)
         self._save("running")
@@ -164,11 +167,12 @@ class Trainee:
         self._run.write_summary(
             {
                 "status": status,
+                "budget_spent": self._goal.is_spent(self._accounting),
                 "profile": self._plan.profile.name,
                 "source": self._plan.source,
                 **self._accounting.as_json(),
                 "last_optimized_checkpoint": self._snapshots.last,
-                "timing": self._timing and self._timing.summary(),
+                "timing": self._timing and self._timing.summary(histograms=True),
             }
         )
 
@@ -177,9 +181,7 @@ def _goal(plan: Plan, done: Accounting, last: Budget) -> Budget:
     """Return the totals at which a resumed run stops."""
     more = plan.budget
     if more is None:
-        if done.train_seconds < (last.seconds or 0) or done.recorded_interactions < (
-            last.steps or 0
-        ):
+        if not last.is_spent(done):
             return last
         more = Budget(seconds=60 * plan.profile.train.minutes[plan.source])
     if more.steps is not None:

@@ -9,6 +9,8 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +19,8 @@ from typing import Any, Protocol
 import psutil
 
 from playglass.errors import PlayglassError, TrainingError
+
+_PARENT_POLL_S = 0.2
 
 
 class Worker(Protocol):
@@ -40,11 +44,12 @@ class Local:
 
 
 class Remote:
-    """The process has a low priority and one thread, and ends when ours does."""
+    """The process has one thread for arithmetic, and ends when ours does."""
 
-    def __init__(self, factory: Callable[..., Any], *arguments: Any) -> None:
+    def __init__(self, factory: Callable[..., Any], *arguments: Any, idle: bool = False) -> None:
+        """An idle process runs only on what the others leave of the processor."""
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-m", __name__, str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
@@ -52,7 +57,7 @@ class Remote:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._caller = ThreadPoolExecutor(1)
-        self._caller.submit(self._call, factory, arguments)
+        self._caller.submit(self._call, factory, arguments, idle)
 
     def submit(self, method: str, *arguments: Any) -> Future[Any]:
         return self._caller.submit(self._call, method, arguments)
@@ -72,8 +77,8 @@ class Remote:
             result, error = pickle.load(self._process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             raise TrainingError(
-                "The learner's process died, perhaps for lack of memory. The last checkpoint is "
-                "kept; go on from it with --resume."
+                "A learning process died, perhaps for lack of memory. The last checkpoint is kept: "
+                "resume the run, or start the study again, to go on from it."
             ) from None
         if error is not None:
             raise error
@@ -83,9 +88,10 @@ class Remote:
 def _serve() -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not end up among the replies
-    factory, arguments = pickle.load(requests)
+    factory, arguments, idle = pickle.load(requests)
     target = factory(*arguments)
-    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+    if idle:
+        psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
     reply: tuple[Any, Exception | None] = None, None
     while True:
         pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
@@ -96,10 +102,19 @@ def _serve() -> None:
         except PlayglassError as error:
             reply = None, error
         except Exception:
-            reply = None, RuntimeError(f"In the learner's process:\n{traceback.format_exc()}")
+            reply = None, RuntimeError(f"In a learning process:\n{traceback.format_exc()}")
+
+
+def _end_with(parent: psutil.Process) -> None:
+    """A long call would not notice that its caller has been killed."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_PARENT_POLL_S)
+    os._exit(0)
 
 
 if __name__ == "__main__":
+    threading.Thread(target=_end_with, args=[psutil.Process(int(sys.argv[1]))], daemon=True).start()
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         _serve()
     os._exit(0)

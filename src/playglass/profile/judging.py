@@ -1,0 +1,72 @@
+"""The sections of a profile that say how play is judged."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from playglass.profile.fields import Name, Region, Section
+
+PROBE_MEASURES = {
+    "distinct_actions": "",
+    "entropy": "",
+    "top_action_probability": "",
+    "engaged_share": "gunner",
+    "player_found_share": "player",
+    "x_range_px": "player",
+    "y_range_px": "player",
+    "corner_share": "player",
+    "stagnant_share": "player",
+    "blocked_share": "moves",
+    "low_clearance_share": "moves",
+}
+"""The probe's single figures, each with what a profile must have for it to apply."""
+
+
+class ReadingMetric(Section, frozen=True):
+    """How far a reading rose or fell in an episode."""
+
+    kind: Literal["gain", "loss"]
+    reading: str
+    per_minute: bool = False
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.kind == "gain"
+
+
+class EndingMetric(Section, frozen=True):
+    """The share of episodes with one ending."""
+
+    kind: Literal["ending"]
+    ending: str
+    higher_is_better: bool
+
+
+Metrics = dict[Name, Annotated[ReadingMetric | EndingMetric, Field(discriminator="kind")]]
+
+
+class Probe(Section, frozen=True):
+    blocked_px: PositiveFloat = 3
+    stagnant_px: PositiveFloat = 35
+    low_clearance: float = Field(default=0.3, gt=0, le=1)
+    region: Region | None = None
+    corner_px: tuple[PositiveFloat, PositiveFloat] = (40, 40)
+
+
+class Gate(Section, frozen=True):
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.at_least is None and self.at_most is None:
+            raise ValueError("give `at_least`, `at_most` or both.")
+        return self
+
+    def admits(self, value: float) -> bool:
+        above = self.at_least is None or value >= self.at_least
+        return above and (self.at_most is None or value <= self.at_most)
+
+    def __str__(self) -> str:
+        bounds = [f"{key.replace('_', ' ')} {value:g}" for key, value in self if value is not None]
+        return " and ".join(bounds)

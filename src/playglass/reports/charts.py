@@ -1,0 +1,187 @@
+"""Charts as SVG, in one style. Names are drawn as plain text, never as mathematics."""
+
+import base64
+import contextlib
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from playglass.compiled import Array
+
+Series = Mapping[str, Sequence[tuple[Array, Array]]]
+"""Lines as (x, y), by name; those of one name share a colour."""
+
+_POINTS = 120
+_COLOURS = "2563eb d97706 059669 dc2626 7c3aed 0891b2 db2777 65a30d 78716c 0f172a fbbf24 93c5fd"
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "axes.formatter.use_mathtext": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "playglass",
+    "font.size": 9.5,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#94a3b8",
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e8edf3",
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    **dict.fromkeys(("xtick.color", "ytick.color", "axes.labelcolor", "text.color"), "#475569"),
+}
+
+
+class Chart(NamedTuple):
+    title: str
+    note: str
+    uri: str
+
+
+def data_uri(kind: str, data: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def lines(
+    series: Series, marks: Mapping[str, float] | None = None, log: bool = False, x: str = "steps"
+) -> str:
+    """Draw lines, averaged down to a bounded number of points, and level lines at the marks."""
+    with _chart() as (axes, uri):
+        legend = {}
+        for index, (name, runs) in enumerate(series.items()):
+            for xs, ys in runs:
+                dots = "o" if len(xs) < 8 else ""
+                style: dict[str, Any] = {
+                    "color": _colour(index),
+                    "lw": 1.6 if len(runs) == 1 else 0.9,
+                }
+                (legend[name],) = axes.plot(*_thinned(xs, ys), marker=dots, ms=3.5, **style)
+        for name, level in (marks or {}).items():
+            axes.axhline(level, color="#334155", ls="--", lw=1)
+            axes.text(
+                0.99, level, name, ha="right", va="bottom", transform=axes.get_yaxis_transform()
+            )
+        if log:
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter("{x:g}")
+            narrow = axes.get_ylim()[1] < 10 * axes.get_ylim()[0]
+            axes.yaxis.set_minor_formatter("{x:g}" if narrow else "")
+        axes.set_xlabel(x)
+        axes.set_xlim(left=0)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        _legend(axes, legend if len(legend) > 1 else {})
+    return uri[0]
+
+
+def shares(steps: Array, parts: Mapping[str, Array]) -> str:
+    """Stack shares that add up to 1."""
+    with _chart() as (axes, uri):
+        thinned = [_thinned(steps, values) for values in parts.values()]
+        xs, ys = np.r_[0, thinned[0][0]], [np.r_[y[:1], y] for _, y in thinned]
+        areas = axes.stackplot(xs, *ys, colors=[_colour(i) for i in range(len(parts))], alpha=0.85)
+        axes.set(xlabel="steps", xlim=(0, xs[-1]), ylim=(0, 1))
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        _legend(axes, dict(zip(parts, areas, strict=True)))
+    return uri[0]
+
+
+def bars(values: Mapping[str, float], x: str) -> str:
+    with _chart() as (axes, uri):
+        axes.barh(range(len(values)), list(values.values()), color=_colour(0))
+        _name_rows(axes, list(values), x)
+    return uri[0]
+
+
+def histogram(counts: Sequence[int], x: str, limit: float) -> str:
+    """Draw counts in bins of width 1, with a line at the limit."""
+    with _chart() as (axes, uri):
+        axes.stairs(counts, fill=True, color=_colour(0))
+        axes.axvline(limit, color="#334155", ls="--", lw=1)
+        axes.text(limit, 0.95, "limit ", ha="right", transform=axes.get_xaxis_transform())
+        axes.set(xlabel=x, ylabel="steps", xlim=(0, None))
+    return uri[0]
+
+
+def intervals(estimates: Mapping[str, Mapping[str, Any]], x: str) -> str:
+    """Draw each mean with its interval, and the samples behind it where they are given."""
+    with _chart(height=max(2.2, 0.9 + 0.36 * len(estimates))) as (axes, uri):
+        for row, each in enumerate(estimates.values()):
+            values = each.get("values", [])
+            axes.plot(values, [row + 0.2] * len(values), "|", color="#64748b", ms=6)
+            if each["high"] is not None:
+                axes.plot([each["low"], each["high"]], [row, row], color=_colour(0), lw=2)
+            axes.plot(each["mean"], row, "o", color=_colour(0), ms=6)
+        _name_rows(axes, list(estimates), x)
+    return uri[0]
+
+
+def heat_map(visits: Array, size: tuple[int, int], backdrop: Array | None) -> str:
+    """Draw counts over a picture of the game, on a log scale."""
+    with _chart() as (axes, uri):
+        if backdrop is not None:
+            axes.imshow(
+                backdrop.mean(axis=2), "gray", vmin=0, vmax=160, extent=(0, size[0], size[1], 0)
+            )
+        bottom = size[0] * len(visits) / visits.shape[1]
+        cells = np.ma.log10(np.ma.masked_equal(visits, 0))
+        axes.imshow(
+            cells, "plasma", alpha=0.85, interpolation="nearest", extent=(0, size[0], bottom, 0)
+        )
+        axes.set(xlim=(0, size[0]), ylim=(size[1], 0))
+        axes.set_axis_off()
+    return uri[0]
+
+
+@contextlib.contextmanager
+def _chart(height: float = 2.7) -> Iterator[tuple[Axes, list[str]]]:
+    """Yield axes, and a list that holds the chart's data URI once the block has ended."""
+    with matplotlib.rc_context(_STYLE):
+        figure, uri, svg = Figure((4.5, height), layout="tight"), list[str](), io.BytesIO()
+        yield figure.subplots(), uri
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        uri.append(data_uri("image/svg+xml", svg.getvalue()))
+
+
+def _colour(index: int) -> str:
+    colours = _COLOURS.split()
+    return f"#{colours[index % len(colours)]}"
+
+
+def _short(name: str) -> str:
+    name = "".join(c if c.isprintable() else " " for c in name)
+    return name if len(name) <= 26 else f"…{name[-25:]}"
+
+
+def _legend(axes: Axes, handles: Mapping[str, Any]) -> None:
+    if handles:
+        beside: dict[str, Any] = {
+            "loc": "center left",
+            "bbox_to_anchor": (1, 0.5),
+            "labelspacing": 0.3,
+        }
+        labels = list(map(_short, handles))
+        axes.legend(
+            handles.values(), labels, handlelength=1.6, **beside if len(handles) > 3 else {}
+        )
+
+
+def _name_rows(axes: Axes, names: list[str], x: str) -> None:
+    axes.set_yticks(range(len(names)), map(_short, names))
+    axes.set(xlabel=x, ylim=(len(names) - 0.4, -0.6))
+    axes.grid(axis="y", visible=False)
+    axes.locator_params(axis="x", nbins=5)
+
+
+def _thinned(xs: Array, ys: Array) -> tuple[Array, Array]:
+    """Average within equal stretches of x."""
+    if len(xs) <= _POINTS:
+        return xs, ys
+    bins = np.unique((xs * (_POINTS / max(xs.max(), 1))).astype(int), return_inverse=True)[1]
+    counts = np.bincount(bins)
+    return np.bincount(bins, xs) / counts, np.bincount(bins, ys) / counts

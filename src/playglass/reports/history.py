@@ -1,0 +1,145 @@
+"""The charts of how runs went, from their logs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from playglass.compiled import Array
+from playglass.desktop.pacing import LATE_SHARE
+from playglass.learn.ppo import KL_STOP
+from playglass.reports import charts
+from playglass.reports.charts import Chart
+from playglass.reports.wording import SOURCES
+from playglass.runs import folder
+from playglass.runs.files import read_json
+from playglass.runs.logs import read_numbers
+
+
+class History:
+    """One run's logs, as columns."""
+
+    def __init__(self, path: Path) -> None:
+        self.run = folder.Run(path)
+        self.profile, self.summary = self.run.profile, self.run.summary
+        names = folder.EPISODES, folder.CYCLES, folder.EPOCHS
+        self.logs = {name: read_numbers(path / name) for name in names}
+        # What a closing evaluation left is out of date once the run has been resumed.
+        judged = "evaluations" in self.summary
+        self.play = read_json(path / folder.PLAY, folder.FORMAT) if judged else None
+        self.clip = (
+            (path / folder.CLIP).read_bytes() if judged and (path / folder.CLIP).exists() else None
+        )
+
+    def column(self, log: str, name: str) -> list[tuple[Array, Array]]:
+        """Return a column against the steps, or nothing if it is missing or empty."""
+        columns = self.logs[log]
+        return [(columns["step"], columns[name])] if len(columns.get(name, ())) else []
+
+
+Groups = Mapping[str, Sequence[History]]
+
+
+def _series(groups: Groups, log: str, name: str) -> charts.Series:
+    found = {
+        label: [line for h in runs for line in h.column(log, name)]
+        for label, runs in groups.items()
+    }
+    return {label: each for label, each in found.items() if each}
+
+
+def learning_charts(groups: Groups) -> list[Chart]:
+    runs = [history for each in groups.values() for history in each]
+    result = []
+    for metric in dict.fromkeys(name for h in runs for name in h.profile.metric_names):
+        if series := _series(groups, folder.EPISODES, f"metric.{metric}"):
+            marks: dict[str, float] = {}
+            if len(runs) == 1:
+                for each in runs[0].summary.get("evaluations", ()):
+                    if each["episode_s"] == runs[0].profile.game.episode_s:
+                        marks.setdefault("random", each["results"][0]["metrics"][metric]["mean"])
+            result.append(
+                Chart(metric, "Training episodes, with exploration.", charts.lines(series, marks))
+            )
+    if series := _series(groups, folder.CYCLES, "reward"):
+        note = "What the learner is paid. It is shaped, so it is no measure of skill."
+        result.append(Chart("Reward a step", note, charts.lines(series)))
+    return result
+
+
+def learner_charts(groups: Groups) -> list[Chart]:
+    profiles = [history.profile for each in groups.values() for history in each]
+    most = {math.log(math.prod(profile.action_sizes)) for profile in profiles}
+    targets = {profile.ppo.target_kl for profile in profiles}
+    entropy_marks = {"maximum": min(most)} if len(most) == 1 else {}
+    kl_marks = {"target": min(targets), "stop": KL_STOP * min(targets)} if len(targets) == 1 else {}
+    result = []
+    for column, title, note, marks in (
+        ("entropy_loss", "Entropy", "At the maximum, the policy is random.", entropy_marks),
+        ("policy_loss", "Policy loss", "The clipped objective; its level says little.", {}),
+        ("value_loss", "Value loss", "The critic's squared error, on a log scale.", {}),
+        ("kl", "KL", "How far an epoch has moved from the policy that played.", kl_marks),
+        ("clip_fraction", "Clip fraction", "The share of samples held back by the clip.", {}),
+    ):
+        if series := _series(groups, folder.EPOCHS, column):
+            if column == "entropy_loss":
+                series = {name: [(x, -y) for x, y in each] for name, each in series.items()}
+            result.append(
+                Chart(title, note, charts.lines(series, marks, log=column == "value_loss"))
+            )
+    return result
+
+
+def behaviour_charts(history: History) -> list[Chart]:
+    profile, cycles, play = history.profile, history.logs[folder.CYCLES], history.play
+    result = []
+    if play is not None:
+        where = f"{play['steps']:,} steps of evaluation in {SOURCES[play['source']]}"
+        if profile.tracking.player is not None:
+            uri = charts.heat_map(np.array(play["visits"]), profile.game.size, _backdrop(history))
+            result.append(Chart("Where the player went", f"{where}. Yellow is most often.", uri))
+        for group, counts in play["action_counts"].items():
+            used = {name: count / max(1, play["steps"]) for name, count in counts.items()}
+            result.append(
+                Chart(f"Actions in play: {group}", f"{where}.", charts.bars(used, "share of steps"))
+            )
+    if len(cycles["step"]):
+        for group, actions in profile.actions.items():
+            uri = charts.shares(cycles["step"], {a: cycles[f"action.{group}.{a}"] for a in actions})
+            result.append(Chart(f"Actions in training: {group}", "Shares of each rollout.", uri))
+        if terms := {
+            name: history.column(folder.CYCLES, f"reward.{name}") for name in profile.reward
+        }:
+            result.append(
+                Chart("Reward by term", "The mean of each in a step.", charts.lines(terms))
+            )
+    return result
+
+
+def timing_charts(history: History) -> list[Chart]:
+    timing, cycles = history.summary["timing"], history.logs[folder.CYCLES]
+    if timing is not None:
+        step_ms = 1000 * history.profile.controls.step_s
+        work = charts.histogram(timing["work_ms_counts"], "ms", step_ms)
+        late = charts.histogram(timing["late_ms_counts"], "ms", LATE_SHARE * step_ms)
+        missed = f"{timing['missed_deadlines']:,} of {timing['steps']:,} deadlines were missed."
+        return [
+            Chart(
+                "Work in a step", "From the first capture to the last input, for all copies.", work
+            ),
+            Chart("Lateness of a step", missed, late),
+        ]
+    if len(cycles["step"]) < 2:
+        return []
+    rates = cycles["transitions"][1:] / np.maximum(np.diff(cycles["train_seconds"]), 1e-6)
+    uri = charts.lines({"": [(cycles["step"][1:], rates)]})
+    return [
+        Chart("Steps a second", "Acting and learning. The game waits, so no step is late.", uri)
+    ]
+
+
+def _backdrop(history: History) -> Array | None:
+    path = history.run.path / folder.BACKDROP
+    return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR) if path.exists() else None

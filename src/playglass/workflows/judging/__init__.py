@@ -1,0 +1,1 @@
+"""The parts from which evaluation, probing and promotion are built."""

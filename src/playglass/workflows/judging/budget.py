@@ -1,0 +1,38 @@
+"""How much play the checks after a training may take, so that they stay short beside it."""
+
+import math
+from typing import NamedTuple
+
+from playglass.profile.fields import SourceName
+from playglass.runs.folder import Run
+
+_EPISODES, _SHORTEST_S, _LONGEST_WAIT_S = 3, 2.0, 60.0
+_BUNDLED_WINDOWS = 9  # the bundled games are light; of any other we know only what the run carried
+_PIXEL_STEPS_PER_S = 1500
+
+
+class Allowance(NamedTuple):
+    episodes: int
+    """For each policy."""
+    seconds: float
+    """The longest episode."""
+    copies: int
+
+
+def affordable(
+    run: Run, source: SourceName, policies: int, share: float, sim_episodes: int
+) -> Allowance:
+    """Fit episodes for several policies into about a share of the run's training time."""
+    profile = run.profile
+    full_s = profile.game.episode_s
+    if source == "sim":
+        return Allowance(sim_episodes, full_s, sim_episodes)
+    wait_s = min(share * run.summary["train_seconds"], _LONGEST_WAIT_S)
+    if source == "pixels":
+        game_s = wait_s * _PIXEL_STEPS_PER_S * profile.controls.step_s / policies
+        episodes = max(_EPISODES, int(game_s / full_s))
+        return Allowance(episodes, min(full_s, max(_SHORTEST_S, game_s // episodes)), 4)
+    copies = _BUNDLED_WINDOWS if profile.game.command is None else run.facts["instances"]
+    episodes = max(_EPISODES, copies // policies)
+    seconds = round(wait_s / math.ceil(episodes * policies / copies))
+    return Allowance(episodes, min(full_s, max(_SHORTEST_S, seconds)), copies)

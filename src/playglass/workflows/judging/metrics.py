@@ -1,0 +1,55 @@
+"""Turn episodes into the game's metrics, with intervals and comparisons."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from playglass import stats
+from playglass.pilot.episode import Episode
+from playglass.profile.schema import Profile
+
+
+class Metrics:
+    """One policy's metrics over its episodes."""
+
+    def __init__(self, profile: Profile, episodes: Sequence[Episode]) -> None:
+        self._profile = profile
+        fractions = [episode.fractions(profile) for episode in episodes]
+        own = [episode.metrics(profile) for episode in episodes]
+        self._pooled = {
+            name: stats.ratio_samples(*zip(*(each[name] for each in fractions), strict=True))
+            for name in profile.metric_names
+        }
+        self._each = {name: np.array([each[name] for each in own]) for name in self._pooled}
+
+    def means(self) -> dict[str, float]:
+        return {name: max(0.0, float(samples.mean())) for name, samples in self._pooled.items()}
+
+    def estimates(self) -> dict[str, dict[str, Any]]:
+        result = {}
+        for name, samples in self._pooled.items():
+            if self._is_rate(name):
+                result[name] = stats.rate_interval(self._each[name]).as_json()
+            else:
+                result[name] = never_negative(samples) | stats.describe(self._each[name])
+        return result
+
+    def against(self, first: "Metrics", paired: bool) -> dict[str, dict[str, Any]]:
+        result = {}
+        for name, samples in self._pooled.items():
+            own, theirs = self._each[name], first._each[name]
+            if self._is_rate(name):
+                gap = stats.rate_difference(own, theirs)
+            else:
+                gap = stats.difference(samples, first._pooled[name], paired)
+            result[name] = stats.contrast(gap, own, theirs, self._profile.higher_is_better(name))
+        return result
+
+    def _is_rate(self, name: str) -> bool:
+        return name in self._profile.metrics and self._profile.metrics[name].kind == "ending"
+
+
+def never_negative(samples: stats.Floats) -> dict[str, Any]:
+    """Return a metric's t interval, cut at zero as every metric is."""
+    return stats.Estimate(*(max(0.0, end) for end in stats.mean_interval(samples))).as_json()

@@ -1,0 +1,71 @@
+"""Choose which of a run's snapshots is its policy."""
+
+from typing import Any
+
+import numpy as np
+
+from playglass.envs.arena import VALIDATION, seed_stream
+from playglass.profile.loader import load_profile
+from playglass.runs.folder import Run
+from playglass.runs.snapshots import Snapshots
+from playglass.workflows.judging.budget import affordable
+from playglass.workflows.judging.episodes import Player, play_episodes
+from playglass.workflows.judging.meter import Meter, check_gates, failures, metered
+from playglass.workflows.judging.metrics import Metrics
+from playglass.workflows.policies import load
+
+_SLOW_CANDIDATES = 3
+
+
+def promote(run: Run, stochastic: bool = False) -> dict[str, Any]:
+    """Play the snapshots on validation episodes, and pick the best of those that pass the gates.
+
+    The episodes come from the run's own source, on seeds that no reported result uses.
+    """
+    source, entries = run.facts["source"], Snapshots(run.path).entries
+    if source != "sim":
+        # Few episodes rank noisily, so only late snapshots stand: a wrong pick then costs little.
+        places = np.linspace(len(entries) // 2, len(entries) - 1, _SLOW_CANDIDATES)
+        entries = [entries[i] for i in sorted(set(places.round().astype(int).tolist()))]
+    budget = affordable(run, source, len(entries), share=0.15, sim_episodes=32)
+    profile = metered(load_profile(run.profile, {"game.episode_s": budget.seconds}))
+    meters = [Meter(profile) for _ in entries]
+    players = [
+        Player(load(run.path / entry["file"], stochastic, seed=0), profile, [meter])
+        for entry, meter in zip(entries, meters, strict=True)
+    ]
+    seeds = seed_stream(run.facts["seed"], VALIDATION, budget.episodes)
+    play_episodes(players, source, seeds, budget.copies)
+    candidates = []
+    for entry, player, meter in zip(entries, players, meters, strict=True):
+        metrics = Metrics(profile, player.episodes).means()
+        gates = check_gates(profile, meter.measures() | metrics)
+        passed = all(gate["ok"] for gate in gates)
+        candidates.append({**entry, "metrics": metrics, "gates": gates, "passed": passed})
+    metric = profile.metric_names[0]
+    sign = 1 if profile.higher_is_better(metric) else -1
+    best = max(candidates, key=lambda c: (c["passed"], sign * c["metrics"][metric], c["cycle"]))
+    return {
+        "checkpoint": best["file"],
+        "passed": best["passed"],
+        "reason": _reason(
+            best, candidates, metric, f"{len(seeds)} validation episodes on {source}"
+        ),
+        "episodes": len(seeds),
+        "episode_s": budget.seconds,
+        "candidates": candidates,
+    }
+
+
+def _reason(best: dict[str, Any], candidates: list[dict[str, Any]], metric: str, on: str) -> str:
+    passed, value = sum(each["passed"] for each in candidates), best["metrics"][metric]
+    figure = f"{metric} ({value:,.{0 if value >= 100 else 2}f} over {on})"
+    if not passed:
+        return (
+            f"No snapshot passed the gates, of {len(candidates)} tried. Cycle {best['cycle']} "
+            f"stands in, as it had the best {figure}, but its {failures(best['gates'])}."
+        )
+    among = f"the {passed} of {len(candidates)} snapshots that passed the gates"
+    if not best["gates"]:
+        among = f"{len(candidates)} snapshots (the profile sets no gates)"
+    return f"Cycle {best['cycle']} was promoted: it had the best {figure} among {among}."

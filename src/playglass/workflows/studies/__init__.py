@@ -1,0 +1,1 @@
+"""Studies: seeds × variants, run in parallel and summed up in one table."""
