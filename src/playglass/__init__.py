@@ -10,6 +10,7 @@ from playglass.errors import PlayglassError
 from playglass.profile.catalogue import bundled_names
 
 if TYPE_CHECKING:
+    from playglass.envs.parallel import make_parallel as make_parallel
     from playglass.envs.single import make as make
     from playglass.envs.vector import make_vec as make_vec
     from playglass.profile.loader import load_profile as load_profile
@@ -30,6 +31,7 @@ __version__ = "0.1.0"
 # Imported on first use: torch and numba take seconds, and a game's window needs few of these.
 _HOMES = {
     "make": "envs.single",
+    "make_parallel": "envs.parallel",
     "make_vec": "envs.vector",
     "load_profile": "profile.loader",
     "evaluate": "workflows.evaluate",

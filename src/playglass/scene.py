@@ -36,6 +36,16 @@ class Scene(NamedTuple):
     terrain: Array
     """uint8 [maps, grid height, grid width], a bit for each layer; a row's is `rows.map`."""
 
+    def part(self, rows: slice) -> "Scene":
+        """Return a view of some of the rows."""
+        return Scene(
+            self.rows[rows],
+            self.objects[rows],
+            self.counts[rows],
+            self.readings[rows],
+            self.terrain,
+        )
+
 
 class Layout(NamedTuple):
     """The sizes of a Scene's arrays."""

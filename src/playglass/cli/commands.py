@@ -53,12 +53,17 @@ def list_(as_json: opt.Json = False) -> None:
 def train(
     profile: Annotated[str | None, Argument(metavar="PROFILE", help=opt.PROFILE_HELP)] = None,
     source: opt.Source = None,
-    algo: Annotated[str | None, Option(metavar="NAME", help="The learner: ppo.")] = None,
+    algo: Annotated[
+        str | None, Option(metavar="NAME", help="ppo (default), dqn, qnet or qtable.")
+    ] = None,
     minutes: Annotated[float | None, Option(help="Train for this long.")] = None,
     steps: Annotated[int | None, Option(help="Train for this many steps.")] = None,
     instances: opt.Instances = None,
     seed: Annotated[int | None, Option(help="Seed for the games and the learner.")] = None,
     out: Annotated[Path | None, Option(help="The run folder. Default: a new one in runs/.")] = None,
+    self_play: Annotated[
+        bool, Option("--self-play", help="Play against earlier snapshots as well as the bot.")
+    ] = False,
     resume: Annotated[Path | None, Option(metavar="RUN", help="Go on with this run.")] = None,
     sets: opt.Sets = None,
     evaluate: Annotated[
@@ -70,6 +75,7 @@ def train(
     """Train a policy. Ctrl-C saves it and stops."""
     given = {"source": source, "algo": algo, "instances": instances, "seed": seed, "out": out}
     chosen: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    sets = [*(sets or ()), *["selfplay.enabled=true"] * self_play]
     if resume is not None and (chosen or sets or profile):
         raise PlayglassError(
             "A resumed run keeps its own profile and settings. Give --resume only --minutes or "
@@ -77,7 +83,7 @@ def train(
         )
     if resume is None and profile is None:
         raise PlayglassError("Name a profile, as in: playglass train spaceprox")
-    game = None if profile is None else playglass.load_profile(profile, sets or ())
+    game = None if profile is None else playglass.load_profile(profile, sets)
     from playglass.cli.progress import TrainingDisplay
 
     with TrainingDisplay() as display:
@@ -97,6 +103,7 @@ def evaluate(
     seed: opt.Seed = 0,
     stochastic: opt.Stochastic = False,
     instances: opt.Instances = None,
+    vs: opt.Versus = "bot",
     sets: opt.Sets = None,
     as_json: opt.Json = False,
 ) -> None:
@@ -113,6 +120,7 @@ def evaluate(
             seed=seed,
             stochastic=stochastic,
             instances=instances,
+            vs=vs,
             overrides=sets or (),
             on_progress=on_progress,
         )
@@ -183,6 +191,10 @@ def watch(
     overlay: Annotated[
         bool, Option("--overlay", help="Mark what the agent sees and aims at.")
     ] = False,
+    values: Annotated[
+        bool, Option("--values", help="Tint each tile by its value, with the greedy move.")
+    ] = False,
+    vs: opt.Versus = "bot",
     seed: opt.Seed = 0,
     stochastic: opt.Stochastic = False,
     sets: opt.Sets = None,
@@ -196,6 +208,8 @@ def watch(
         seed=seed,
         stochastic=stochastic,
         overlay=overlay,
+        values=values,
+        vs=vs,
         video=video,
         overrides=sets or (),
     )
@@ -203,11 +217,14 @@ def watch(
 
 @app.command()
 def play(
-    game: Annotated[str, Argument(metavar="GAME", help="A bundled game, such as spaceprox.")],
+    game: Annotated[
+        str, Argument(metavar="GAME", help="A bundled game, such as spaceprox or lavaduel.")
+    ],
+    vs: opt.Versus = "bot",
     seed: Annotated[int | None, Option(help="Seed for the game. Default: a new one.")] = None,
 ) -> None:
     """Play a bundled game yourself."""
-    playglass.play(game, seed)
+    playglass.play(game, vs, seed)
 
 
 @app.command()

@@ -22,3 +22,6 @@ Stochastic = Annotated[
     bool, Option("--stochastic", help="Draw actions, instead of taking the likeliest.")
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Versus = Annotated[
+    str, Option("--vs", metavar="POLICY", help="In a two-player game, who plays the other seat.")
+]

@@ -80,7 +80,8 @@ def _verdicts(rows: list[Result], label: str) -> None:
 
 
 def evaluation(result: Result) -> None:
-    _say(f"{result['profile']} on {result['source']}: {protocol(result)}")
+    against = f", against {result['opponent']}" if result["opponent"] else ""
+    _say(f"{result['profile']} on {result['source']}{against}: {protocol(result)}")
     _comparison(result["results"], "policy")
     _verdicts(result["results"], "policy")
     for each in result["results"]:

@@ -15,6 +15,7 @@ from playglass.workflows.training.loop import Progress
 from playglass.workflows.training.messages import Plan
 
 _LOG_EVERY_S = 10.0
+_HEADLINES = ("entropy_loss", "kl", "td_loss", "mean_q", "epsilon", "cost")
 
 
 class TrainingDisplay(Listener):
@@ -58,9 +59,10 @@ class TrainingDisplay(Listener):
         lines = [f"{progress.share:.0%}  {progress.seconds:.0f} s  {progress.steps:,} steps"]
         if progress.missed_share is not None:
             lines[0] += f"  {progress.missed_share:.1%} of deadlines missed"
-        if progress.lesson is not None and progress.lesson.last_epoch is not None:
-            epoch, cycles = progress.lesson.last_epoch, progress.lesson.accounting.completed_cycles
-            lines.append(f"cycle {cycles}  entropy {-epoch.entropy_loss:.2f}  KL {epoch.kl:.4f}")
+        if progress.lesson is not None:
+            shown = [(k, v) for k, v in progress.lesson.figures.items() if k in _HEADLINES]
+            figures = "  ".join(f"{name} {value:.3g}" for name, value in shown)
+            lines.append(f"cycle {progress.lesson.accounting.completed_cycles}  {figures}")
         if progress.recent:
             means = Metrics(self._profile, progress.recent).means()
             figures = "  ".join(f"{name} {number(mean)}" for name, mean in means.items())

@@ -6,12 +6,14 @@ from typing import Self
 import numpy as np
 
 from playglass.compiled import Array
+from playglass.envs.versus import Opponents, VersusSource
 from playglass.pilot.episode import Episode
 from playglass.pilot.pilot import Pilot
 from playglass.pilot.state import Step
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.sources.choose import open_source
+from playglass.sources.contract import Source
 
 TRAINING, EVALUATION, VALIDATION = range(3)
 """Streams of seeds, kept apart so that no result comes from an episode that shaped the policy."""
@@ -25,9 +27,15 @@ def seed_stream(seed: int, stream: int, count: int) -> list[int]:
 class Arena:
     """Steps never wait for a row. After an ending, that row's next live step begins a new life."""
 
-    def __init__(self, profile: Profile, source: SourceName, rows: int) -> None:
+    def __init__(
+        self, profile: Profile, source: SourceName, rows: int, opponents: Opponents | None = None
+    ) -> None:
         self.profile, self.source_name, self.rows = profile, source, rows
-        self.source = open_source(profile, source, rows)
+        self.source: Source = (
+            VersusSource(profile, source, rows, opponents)
+            if opponents
+            else open_source(profile, source, rows)
+        )
         self.pilot = Pilot(profile, rows)
         self.ended: list[Episode] = []
         """The episodes that ended at the last step."""
@@ -44,13 +52,8 @@ class Arena:
     @property
     def state(self) -> dict[str, Array]:
         """The arrays that, saved and written back, make a lockstep arena go on exactly."""
-        parts = {
-            "source": self.source.state,
-            "memory": self.pilot.memory._asdict(),
-            "step": self.pilot.step._asdict(),
-            "arena": {"seeds": self._seeds},
-        }
-        return {f"{part}.{name}": a for part, arrays in parts.items() for name, a in arrays.items()}
+        source = {f"source.{name}": array for name, array in self.source.state.items()}
+        return source | self.pilot.state | {"seeds": self._seeds}
 
     def restart(self, row: int, seed: int) -> None:
         """Drop whatever a row is doing, and begin the life with this seed."""

@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from playglass.compiled import Array
+from playglass.envs import spaces
 from playglass.envs.arena import Arena
 from playglass.errors import PlayglassError
 from playglass.pilot.episode import Episode
@@ -42,11 +42,8 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
         self.arena = Arena(self.profile, source_name(self.profile, source), num_envs)
         self.num_envs, self.render_mode = num_envs, render_mode
         self.metadata = self.metadata | {"render_fps": 1 / self.profile.controls.step_s}
-        size, sizes = self.arena.pilot.observation_size, self.profile.action_sizes
-        self.single_observation_space = spaces.Box(-1, 1, (size,), np.float32)
-        self.single_action_space = (
-            spaces.Discrete(sizes[0]) if len(sizes) == 1 else spaces.MultiDiscrete(list(sizes))
-        )
+        self.single_observation_space = spaces.observation_space(self.arena.pilot)
+        self.single_action_space = spaces.action_space(self.arena.pilot)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._term_names = list(self.profile.reward)
@@ -88,12 +85,8 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
     def render(self) -> tuple[Array, ...] | None:
         if self.render_mode is None:
             return None
-        width, height = self.profile.game.size
-        frames = (self.arena.source.frame(row) for row in range(self.num_envs))
-        return tuple(
-            np.zeros((height, width, 3), np.uint8) if frame is None else frame[..., 2::-1].copy()
-            for frame in frames
-        )
+        source, size = self.arena.source, self.profile.game.size
+        return tuple(spaces.as_rgb(source.frame(row), size) for row in range(self.num_envs))
 
     def close_extras(self, **kwargs: Any) -> None:
         if hasattr(self, "arena"):  # Gymnasium also closes an environment that failed to open

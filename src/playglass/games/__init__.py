@@ -1,18 +1,20 @@
-"""The bundled games. Each is a package with `rules`, `simulation` and a windowed `app`."""
+"""The bundled games. Each is a package whose `simulation.Simulation` is a `contract.Game`."""
 
 import importlib
 import pkgutil
-from types import ModuleType
 
 from playglass.errors import PlayglassError, suggest
+from playglass.games.contract import Game
 
 
 def game_names() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(__path__) if module.ispkg]
 
 
-def game_module(game: str, part: str) -> ModuleType:
-    """Import one part of a bundled game."""
-    if game not in game_names():
-        raise PlayglassError(f"{game!r} is not a bundled game. {suggest(game, game_names())}")
-    return importlib.import_module(f"{__name__}.{game}.{part}")
+def new_game(name: str, copies: int = 1, seats: int = 1) -> Game:
+    if name not in game_names():
+        raise PlayglassError(f"{name!r} is not a bundled game. {suggest(name, game_names())}")
+    kind = importlib.import_module(f"{__name__}.{name}.simulation").Simulation
+    if seats > kind.max_seats:
+        raise PlayglassError(f"{name} is a game for one player, so it takes no opponent.")
+    return kind(copies, seats)

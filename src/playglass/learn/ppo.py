@@ -9,17 +9,19 @@ import torch
 from torch import Tensor
 
 from playglass.compiled import Array
-from playglass.errors import TrainingError
+from playglass.learn.choice import choose
+from playglass.learn.contract import Learner, Moment, Outcome
 from playglass.learn.network import ActorCritic
 from playglass.learn.rollout import Rollout, advantages
+from playglass.learn.torch_parts import Adam, decayed
 from playglass.profile.fields import SourceName
-from playglass.profile.training import Ppo
+from playglass.profile.schema import Profile
 
 KL_STOP = 1.5
 """A cycle stops at the first minibatch whose KL exceeds this many times the target."""
 
 
-class EpochLog(NamedTuple):
+class Log(NamedTuple):
     """Means over one pass through a rollout, including a minibatch that stopped it."""
 
     policy_loss: float
@@ -41,50 +43,47 @@ class Minibatch(NamedTuple):
     returns: Tensor
 
 
-class PpoLearner:
-    def __init__(
-        self, network: ActorCritic, settings: Ppo, source: SourceName, rng: np.random.Generator
-    ) -> None:
-        self.network, self.rng = network, rng
-        self._settings, self._source = settings, source
-        self._parameters = list(network.parameters())
-        self._optimizer = torch.optim.Adam(self._parameters, eps=1e-5, fused=True)
+class Sampler:
+    """Explores by drawing from the policy."""
 
-    def update(self, rollout: Rollout, steps_before: int) -> list[EpochLog]:
-        """Run one cycle on a rollout, after steps_before transitions have been learned from."""
+    def __init__(self, network: ActorCritic) -> None:
+        self._network, self.state = network, dict[str, Array]()
+
+    def act(
+        self, observations: Array, live: Array, moment: Moment, rng: np.random.Generator
+    ) -> tuple[Array, Array, Array]:
+        groups, values = self._network.assess(observations)
+        return *choose(groups, rng), values
+
+
+def explorer(network: ActorCritic, profile: Profile, source: SourceName, rows: int) -> Sampler:
+    return Sampler(network)
+
+
+class PpoLearner(Learner):
+    def __init__(self, network: ActorCritic, profile: Profile, source: SourceName) -> None:
+        self._network, self._settings, self._source = network, profile.ppo, source
+        self._adam = Adam(network, profile.ppo.max_grad_norm)
+
+    def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
         settings = self._settings
-        # Tied to steps, not to the budget, so that a resumed run equals an unbroken one.
-        rate = settings.learning_rate[self._source]
-        rate /= 1 + steps_before / (settings.halving_steps or math.inf)
-        self._optimizer.param_groups[0]["lr"] = rate
+        rate = decayed(settings.learning_rate[self._source], settings.halving_steps, steps_before)
         samples, logs = self._samples(rollout), []
         for _ in range(settings.epochs[self._source]):
-            logs.append(self._epoch(samples, rate))
+            logs.append(self._epoch(samples, rate, rng))
             if logs[-1].kl_stop:
                 break
-        if not all(parameter.isfinite().all() for parameter in self._parameters):
-            raise TrainingError(
-                "The network's weights overflowed. The last good checkpoint is kept. Lower "
-                "ppo.learning_rate or the reward weights."
-            )
-        return logs
+        # If the acting policy was old, the KL stop may have come before the first step.
+        return Outcome(logs, len(samples.returns) if logs[0].optimizer_steps else 0)
 
-    def optimizer_state(self) -> dict[str, Array]:
-        return {
-            f"{index}.{name}": value.numpy()
-            for index, state in self._optimizer.state_dict()["state"].items()
-            for name, value in state.items()
-        }
+    def state(self) -> dict[str, Array]:
+        return self._adam.state()
 
-    def set_optimizer_state(self, arrays: Mapping[str, Array]) -> None:
-        whole = self._optimizer.state_dict()
-        for key, value in arrays.items():
-            index, name = key.split(".")
-            whole["state"].setdefault(int(index), {})[name] = torch.tensor(value)
-        self._optimizer.load_state_dict(whole)
+    def set_state(self, arrays: Mapping[str, Array]) -> None:
+        self._adam.set_state(arrays)
 
     def _samples(self, rollout: Rollout) -> Minibatch:
-        last_values = self.network.assess(rollout.observations[-1])[1]
+        last_values = self._network.assess(rollout.observations[-1])[1]
         gains = advantages(rollout, last_values, self._settings.gamma, self._settings.gae_lambda)
         columns = (
             rollout.observations[:-1],
@@ -95,9 +94,9 @@ class PpoLearner:
         )
         return Minibatch(*(torch.from_numpy(column[rollout.valid]) for column in columns))
 
-    def _epoch(self, samples: Minibatch, rate: float) -> EpochLog:
+    def _epoch(self, samples: Minibatch, rate: float, rng: np.random.Generator) -> Log:
         count = len(samples.returns)
-        order = torch.from_numpy(self.rng.permutation(count))
+        order = torch.from_numpy(rng.permutation(count))
         figures, steps, stopped = [], 0, False
         for chosen in order.tensor_split(math.ceil(count / self._settings.minibatch[self._source])):
             loss, measured = self._loss(Minibatch(*(c.index_select(0, chosen) for c in samples)))
@@ -105,19 +104,14 @@ class PpoLearner:
             stopped = measured[4] > KL_STOP * self._settings.target_kl
             if stopped:
                 break
-            self._optimizer.zero_grad()
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(
-                self._parameters, self._settings.max_grad_norm, foreach=True
-            )
-            self._optimizer.step()
+            self._adam.descend(loss, rate)
             steps += 1
-        return EpochLog._make([*np.mean(figures, axis=0).tolist(), rate, steps, stopped])
+        return Log._make([*np.mean(figures, axis=0).tolist(), rate, steps, stopped])
 
     def _loss(self, batch: Minibatch) -> tuple[Tensor, list[float]]:
-        """Return the loss, and the first six figures of an EpochLog."""
+        """Return the loss, and the first six figures of a Log."""
         settings = self._settings
-        groups, values = self.network(batch.observations)
+        groups, values = self._network(batch.observations)
         log_ratio, entropy_loss = -batch.log_probabilities, torch.zeros(())
         for g, log_probabilities in enumerate(groups):
             log_ratio = log_ratio + log_probabilities.gather(1, batch.actions[:, g, None])[:, 0]

@@ -27,12 +27,10 @@ class Rollout(NamedTuple):
 
 
 class RolloutBuffer:
-    """Gathers steps until there are about `steps` transitions for each row."""
+    """Gathers steps until there are enough transitions."""
 
-    def __init__(self, steps: int, observations: Array) -> None:
-        self.transitions = 0
-        # Full when another step could overshoot, so that one row gives exactly `steps`.
-        self._enough = (steps - 1) * len(observations) + 1
+    def __init__(self, enough: int, observations: Array) -> None:
+        self.transitions, self._enough = 0, enough
         self._observations = [observations.copy()]
         self._steps: list[tuple[Array, ...]] = []
 

@@ -1,7 +1,7 @@
 """When a life is over."""
 
 from playglass.compiled import Array, Record, inline
-from playglass.pilot.state import NOT_ENDED
+from playglass.pilot.state import NOT_ENDED, TIME_LIMIT
 
 KINDS = ("screen", "reading", "missing", "exit")
 SCREEN, READING, MISSING, EXIT = range(len(KINDS))
@@ -11,7 +11,7 @@ SCREEN, READING, MISSING, EXIT = range(len(KINDS))
 def find_ending(
     endings: Array, row: Record, counts: Array, readings: Array, missing_s: Array, dt_s: float
 ) -> int:
-    """Return the index of the first of endings (RULE [E]) that holds, or NOT_ENDED."""
+    """Return the index of the first of endings (RULE [E]) that holds, as `Step.ending`."""
     for i in range(len(endings)):
         rule = endings[i]
         if rule.kind == SCREEN:
@@ -25,5 +25,5 @@ def find_ending(
         else:
             ended = row.exited
         if ended:
-            return i
+            return TIME_LIMIT if rule.truncates else i
     return NOT_ENDED

@@ -23,10 +23,10 @@ class Episode(NamedTuple):
         fractions = {}
         for name, metric in profile.metrics.items():
             if metric.kind == "ending":
-                fractions[name] = float(self.ending == metric.ending), 1.0
+                fractions[name] = metric.points(self.ending), 1.0
             else:
                 fractions[name] = (
-                    self.amounts[name],
+                    self.amounts[name] * metric.scale,
                     self.elapsed_s / 60 if metric.per_minute else 1,
                 )
         # Steps overshoot the limit by a varying hair, which must not count as living longer.

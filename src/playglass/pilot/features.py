@@ -3,12 +3,16 @@
 import math
 
 from playglass.compiled import Array, Record, clamp, inline, length
-from playglass.pilot.state import Memory
+from playglass.pilot.state import Memory, Tables
 
-KINDS = ("position", "edges", "count", "nearest", "clearance", "spread", "last_action", "reading")
-POSITION, EDGES, COUNT, NEAREST, CLEARANCE, SPREAD, LAST_ACTION, READING = range(len(KINDS))
+KINDS = (
+    *("position", "edges", "count", "nearest", "places", "miss"),
+    *("motion", "clearance", "spread", "last_action", "reading"),
+)
+POSITION, EDGES, COUNT, NEAREST, PLACES, MISS = range(6)
+MOTION, CLEARANCE, SPREAD, LAST_ACTION, READING = range(6, len(KINDS))
 
-POSITION_SIZE, EDGES_SIZE, SLOT_SIZE = 5, 4, 6
+POSITION_SIZE, EDGES_SIZE, SLOT_SIZE, MOTION_SIZE = 5, 4, 6, 4
 _MOTION_SHARE = 0.05  # of the picture's side in one step, for a value of 1
 
 
@@ -24,21 +28,19 @@ def edge_nearness(seat: Record, rule: Record) -> tuple[float, float, float, floa
 
 
 @inline
-def write_features(
-    settings: Record, blocks: Array, action_sizes: Array, memory: Memory, n: int, out: Array
-) -> None:
+def write_features(tables: Tables, memory: Memory, n: int, out: Array) -> None:
     """Write row n's observation, clipped to ±1; all zero if the player is not in sight."""
-    seat = memory.seats[n]
+    settings, seat = tables.settings[0], memory.seats[n]
     for i in range(len(out)):
         out[i] = 0.0
     if not seat.found:
         return
     at = 0
-    for block in blocks:
+    for block in tables.blocks:
         part = out[at : at + block.size]
         at += block.size
         if block.kind == POSITION:
-            part[0], part[1] = 2 * seat.x / settings.width - 1, 2 * seat.y / settings.height - 1
+            part[0], part[1] = _across_picture(settings, seat)
             part[2] = 1.0
             part[3] = seat.dx / (_MOTION_SHARE * settings.width)
             part[4] = seat.dy / (_MOTION_SHARE * settings.height)
@@ -48,14 +50,30 @@ def write_features(
             part[0] = memory.track_counts[n, block.subject] / block.scale
         elif block.kind == NEAREST:
             count = min(memory.track_counts[n, block.subject], block.size // SLOT_SIZE)
-            _write_slots(seat, settings, memory.tracks[n, block.subject, :count], part)
+            _write_slots(seat, settings, block.scale, memory.tracks[n, block.subject, :count], part)
+        elif block.kind == PLACES:
+            if memory.track_counts[n, block.other]:
+                tracks = memory.tracks[n, block.subject, : memory.track_counts[n, block.subject]]
+                _write_places(settings, memory.tracks[n, block.other, 0], tracks, part)
+        elif block.kind == MISS:
+            tracks = memory.tracks[n, block.subject, : memory.track_counts[n, block.subject]]
+            part[0] = _miss(seat, block, tracks, 0.0, 0.0)
+            for i in range(len(tables.directions)):
+                part[1 + i] = _miss(
+                    seat, block, tracks, tables.directions[i, 0], tables.directions[i, 1]
+                )
+        elif block.kind == MOTION:
+            if memory.track_counts[n, block.subject]:
+                track = memory.tracks[n, block.subject, 0]
+                part[0], part[1] = _across_picture(settings, track)
+                part[2], part[3] = track.speed_x / block.scale, track.speed_y / block.scale
         elif block.kind == CLEARANCE:
             for i in range(block.size):
                 part[i] = memory.clearances[n, i]
         elif block.kind == SPREAD:
             part[0] = seat.spread_before / block.scale
         elif block.kind == LAST_ACTION:
-            _write_one_hots(memory.actions[n], action_sizes, part)
+            _write_one_hots(memory.actions[n], tables.action_sizes, part)
         elif not math.isnan(memory.readings[n, block.subject]):
             part[0] = memory.readings[n, block.subject] / block.scale
     for i in range(len(out)):
@@ -63,14 +81,54 @@ def write_features(
 
 
 @inline
-def _write_slots(seat: Record, settings: Record, tracks: Array, out: Array) -> None:
+def _across_picture(settings: Record, thing: Record) -> tuple[float, float]:
+    return 2 * thing.x / settings.width - 1, 2 * thing.y / settings.height - 1
+
+
+@inline
+def _miss(seat: Record, block: Record, tracks: Array, dx: float, dy: float) -> float:
+    """Return how near any track would come if the player went one way: 1 on it, 0 out of range."""
+    least = block.scale
+    for track in tracks:
+        x, y = track.x - seat.x, track.y - seat.y
+        speed_x, speed_y = track.speed_x - dx * block.speed, track.speed_y - dy * block.speed
+        closest_s = -(x * speed_x + y * speed_y) / (speed_x**2 + speed_y**2 + 1e-9)
+        closest_s = clamp(closest_s, 0.0, block.horizon_s)
+        least = min(least, length(x + speed_x * closest_s, y + speed_y * closest_s))
+    return 1 - least / block.scale
+
+
+@inline
+def _write_places(settings: Record, origin: Record, tracks: Array, out: Array) -> None:
+    """Write where the tracks are in the picture, those nearest to the origin first."""
+    for i in range(len(tracks)):
+        own, rank = length(tracks[i].x - origin.x, tracks[i].y - origin.y), 0
+        for j in range(len(tracks)):
+            theirs = length(tracks[j].x - origin.x, tracks[j].y - origin.y)
+            rank += theirs < own or (theirs == own and j < i)
+        if 2 * rank < len(out):
+            out[2 * rank], out[2 * rank + 1] = _across_picture(settings, tracks[i])
+
+
+@inline
+def _write_slots(
+    seat: Record, settings: Record, range_px: float, tracks: Array, out: Array
+) -> None:
     per_x, per_y = 1 / settings.width, 1 / settings.height
     per_diagonal = 1 / length(settings.width, settings.height)
     motion = settings.step_s / _MOTION_SHARE
     for i in range(len(tracks)):
         track, slot = tracks[i], out[i * SLOT_SIZE :]
-        slot[0], slot[1] = 2 * (track.x - seat.x) * per_x, 2 * (track.y - seat.y) * per_y
-        slot[2] = track.distance * per_diagonal
+        dx, dy = track.x - seat.x, track.y - seat.y
+        if range_px:  # beyond it the direction is kept, which clipping each axis would lose
+            per_px = 1 / max(range_px, track.distance)
+            slot[0], slot[1], slot[2] = dx * per_px, dy * per_px, track.distance * per_px
+        else:
+            slot[0], slot[1], slot[2] = (
+                2 * dx * per_x,
+                2 * dy * per_y,
+                track.distance * per_diagonal,
+            )
         slot[3], slot[4] = track.speed_x * motion * per_x, track.speed_y * motion * per_y
         slot[5] = 1.0
 

@@ -40,7 +40,7 @@ def observe(
             if ending == NOT_ENDED and seat.elapsed_s > settings.episode_s - dt_s / 2:
                 ending = TIME_LIMIT
             out = step.observation[n]
-            write_features(settings, tables.blocks, tables.action_sizes, memory, n, out)
+            write_features(tables, memory, n, out)
         elif seat.in_episode and row.status != SUSPENDED:
             ending = COPY_LOST
         step.valid[n], step.ending[n] = valid, ending
@@ -116,7 +116,7 @@ def _follow(
         return
     tracking.extend_trail(seat, memory.trail[n])
     grid = scene.terrain[scene.rows[n].map]
-    for i in range(len(tables.directions)):
+    for i in range(len(tables.directions) if settings.casts_rays else 0):
         dx, dy = tables.directions[i, 0], tables.directions[i, 1]
         memory.clearances[n, i] = rays.clearance(settings, grid, seat.x, seat.y, dx, dy)
     if gun.shot >= 0 and seat.target >= 0:
@@ -148,9 +148,7 @@ def _pay(terms: Array, memory: Memory, step: Step, n: int, changes: Array) -> No
     for i in range(len(terms)):
         part = 0.0
         if step.valid[n]:
-            part = terms[i].weight * rewards.amount(
-                terms[i], memory, n, changes, step.terminated[n]
-            )
+            part = terms[i].weight * rewards.amount(terms[i], memory, n, changes, step.ending[n])
         step.terms[n, i] = part
         memory.totals[n, i] += part
         total += part

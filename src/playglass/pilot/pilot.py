@@ -14,8 +14,11 @@ from playglass.scene import CONTROLS, Layout, Scene
 class Pilot:
     def __init__(self, profile: Profile, rows: int) -> None:
         self._profile = profile
-        self._tables = tables = build_tables(profile)
+        self.tables = tables = build_tables(profile)
         self.observation_size = int(tables.blocks["size"].sum())
+        ends = tables.blocks["size"].cumsum().tolist()
+        self.block_columns = dict(zip(profile.features, map(range, [0, *ends], ends), strict=True))
+        """Where each feature block lies in the observation."""
         classes, slots = Layout(*profile.scene_sizes).empty_scene(0).objects.shape[1:]
         readings, terms = len(profile.readings), len(tables.terms)
         self.memory = Memory(
@@ -44,9 +47,18 @@ class Pilot:
         self.controls = np.zeros(rows, CONTROLS)
         self._scratch = np.zeros(slots, TRACK), np.zeros(readings)
 
-    def observe(self, scene: Scene) -> list[Episode]:
-        """Fill `step` from a Scene, and return the episodes that ended with it."""
-        if not kernels.observe(self._tables, self.memory, scene, self.step, *self._scratch):
+    @property
+    def state(self) -> dict[str, Array]:
+        """The arrays that, saved and written back, go on exactly."""
+        memory = {f"memory.{name}": array for name, array in self.memory._asdict().items()}
+        return memory | {f"step.{name}": array for name, array in self.step._asdict().items()}
+
+    def observe(self, scene: Scene, report: bool = True) -> list[Episode]:
+        """Fill `step` from a Scene, and report the episodes that ended with it."""
+        if (
+            not kernels.observe(self.tables, self.memory, scene, self.step, *self._scratch)
+            or not report
+        ):
             return []
         ended = np.flatnonzero(self.step.terminated | self.step.truncated)
         return [self.episode(row) for row in ended.tolist()]
@@ -54,12 +66,12 @@ class Pilot:
     def act(self, actions: Array) -> Array:
         """Return the CONTROLS [N] for actions ([N] or [N, groups]), with the gunner's added."""
         actions = np.ascontiguousarray(actions, np.int64).reshape(self.memory.actions.shape)
-        if not kernels.act(self._tables, self.memory, self.step.live, actions, self.controls):
+        if not kernels.act(self.tables, self.memory, self.step.live, actions, self.controls):
             sizes = self._profile.action_sizes
             raise ValueError(f"An action is outside the action space, whose sizes are {sizes}.")
         return self.controls
 
-    def abandon(self, row: int) -> None:
+    def abandon(self, row: int | slice) -> None:
         """Drop a row's episode without reporting it."""
         self.memory.seats["in_episode"][row] = self.step.live[row] = False
 

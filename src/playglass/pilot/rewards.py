@@ -1,27 +1,34 @@
 """Reward terms. Each gives an amount, which the profile's weight multiplies."""
 
+import math
+
 from playglass.compiled import Array, Record, inline, length
 from playglass.pilot.features import edge_nearness
 from playglass.pilot.state import Memory
 
 KINDS = (
     *("gain", "loss", "death", "living", "movement", "idle"),
-    *("stagnation", "blocked", "low_clearance", "edge", "corner", "nearness"),
+    *("stagnation", "blocked", "low_clearance", "edge", "corner", "nearness", "level", "ending"),
 )
 GAIN, LOSS, DEATH, LIVING, MOVEMENT, IDLE = range(6)
-STAGNATION, BLOCKED, LOW_CLEARANCE, EDGE, CORNER, NEARNESS = range(6, len(KINDS))
+STAGNATION, BLOCKED, LOW_CLEARANCE, EDGE, CORNER, NEARNESS, LEVEL, ENDING = range(6, len(KINDS))
 
 
 @inline
-def amount(term: Record, memory: Memory, n: int, changes: Array, died: bool) -> float:
+def amount(term: Record, memory: Memory, n: int, changes: Array, ending: int) -> float:
     """Measure a term over row n's last step. changes holds how far each reading moved."""
-    seat = memory.seats[n]
+    seat, died = memory.seats[n], ending >= 0
     if term.kind == GAIN:
         return max(0.0, changes[term.subject])
     if term.kind == LOSS:
         return max(0.0, -changes[term.subject])
     if term.kind == DEATH:
         return 1.0 if died else 0.0
+    if term.kind == ENDING:
+        return 1.0 if ending == term.subject else 0.0
+    if term.kind == LEVEL:
+        level = memory.readings[n, term.subject]
+        return 0.0 if math.isnan(level) else min(level, term.scale)
     if died or not seat.found:
         return 0.0
     if term.kind == LIVING:

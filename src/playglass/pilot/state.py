@@ -12,6 +12,7 @@ SETTINGS = record(
     player="i4",  # an object class, or -1 to stand at the centre of the picture
     match_px="f8",
     smoothing_steps="i4",
+    casts_rays="?",
     ray_layers="u1",
     ray_step_px="f8",
     ray_length_px="f8",
@@ -35,13 +36,17 @@ ACTION = record(keys="u8", move_x="f8", move_y="f8", aim_x="f8", aim_y="f8")
 RULE = record(
     kind="i4",
     subject="i4",  # the object class, reading or screen that it is about
+    other="i4",  # a second object class
     size="i4",
+    truncates="?",
     weight="f8",
     scale="f8",
     left="f8",
     top="f8",
     right="f8",
     bottom="f8",
+    speed="f8",
+    horizon_s="f8",
     fade_x="f8",
     fade_y="f8",
 )
@@ -96,7 +101,7 @@ class Tables(NamedTuple):
     action_sizes: Array
     """int32 [groups]."""
     directions: Array
-    """float64 [D, 2]: the unit vector of each ray."""
+    """float64 [D, 2]: the unit vector of each way in which an action moves."""
     blocks: Array
     """RULE [B]."""
     terms: Array

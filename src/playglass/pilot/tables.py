@@ -10,28 +10,28 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.pilot import endings, features, rewards
 from playglass.pilot.state import ACTION, GUN, RULE, SETTINGS, Tables
-from playglass.profile.piloting import Block, Ending, NearestBlock, Term
+from playglass.profile.piloting import Block, Ending, Term
 from playglass.profile.schema import Profile
 
-_SUBJECTS = {"object": "objects", "reading": "readings", "screen": "screens"}
-_SCALES = ("scale", "distance_px", "threshold", "at_most", "for_s")
+_SUBJECTS = {"object": "objects", "reading": "readings", "screen": "screens", "ending": "endings"}
+_SCALES = ("scale", "distance_px", "threshold", "at_most", "for_s", "range_px")
 
 
 def build_tables(profile: Profile) -> Tables:
     terms = profile.reward.values()
     actions = _actions(profile)
-    needs_rays = any("clearance" in each.kind for each in [*profile.features.values(), *terms])
-    directions = _directions(actions) if needs_rays else []
+    directions = _directions(actions)
     blocks = _rules(profile, profile.features.values(), features.KINDS)
     blocks["size"] = [_size(profile, each, len(directions)) for each in profile.features.values()]
-    tracked = {getattr(each, "object", None) for each in [*profile.features.values(), *terms]}
+    entries = [*profile.features.values(), *terms]
+    tracked = {getattr(each, key, None) for each in entries for key in ("object", "near")}
     tracked.add(profile.gunner.target if profile.gunner else None)
     implied = [
         [screen.implies.get(name, math.nan) for name in profile.readings]
         for screen in profile.screens.values()
     ]
     return Tables(
-        settings=_settings(profile),
+        settings=_settings(profile, casts_rays=any("clearance" in each.kind for each in entries)),
         gun=_gun(profile),
         tracked=np.array(
             [i for i, name in enumerate(profile.objects) if name in tracked], np.int32
@@ -57,7 +57,7 @@ def _one(dtype: np.dtype[Any], **fields: Any) -> Array:
     return table
 
 
-def _settings(profile: Profile) -> Array:
+def _settings(profile: Profile, casts_rays: bool) -> Array:
     left, top, right, bottom = profile.box(profile.rays.region)
     return _one(
         SETTINGS,
@@ -68,6 +68,7 @@ def _settings(profile: Profile) -> Array:
         player=_index(profile.objects, profile.tracking.player),
         match_px=profile.tracking.match_px,
         smoothing_steps=profile.tracking.smoothing_steps,
+        casts_rays=casts_rays,
         ray_layers=sum({1 << _index(profile.terrain, name) for name in profile.rays.terrain}),
         ray_step_px=profile.rays.step_px,
         ray_length_px=profile.rays.length_px,
@@ -112,12 +113,16 @@ def _directions(actions: Array) -> list[tuple[float, float]]:
 
 
 def _size(profile: Profile, block: Block, directions: int) -> int:
-    if isinstance(block, NearestBlock):
+    if block.kind == "nearest":
         return block.slots * features.SLOT_SIZE
+    if block.kind == "places":
+        return block.slots * 2
     sizes = {
         "position": features.POSITION_SIZE,
         "edges": features.EDGES_SIZE,
+        "motion": features.MOTION_SIZE,
         "clearance": directions,
+        "miss": 1 + directions,
         "last_action": sum(profile.action_sizes),
     }
     return sizes.get(block.kind, 1)
@@ -133,7 +138,10 @@ def _rules(
         for key in _SUBJECTS.keys() & given:
             rule["subject"] = _index(getattr(profile, _SUBJECTS[key]), given[key])
         for key in given.keys() & _SCALES:
-            rule["scale"] = given[key]
+            rule["scale"] = given[key] or 0
+        rule["other"] = _index(profile.objects, given.get("near"))
+        for key in given.keys() & {"truncates", "speed", "horizon_s"}:
+            rule[key] = given[key]
         rule[["left", "top", "right", "bottom"]] = profile.box(given.get("region"))
         rule[["fade_x", "fade_y"]] = given.get("fade_px", (1, 1))
         rules.append(rule)

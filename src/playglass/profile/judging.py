@@ -1,6 +1,6 @@
 """The sections of a profile that say how play is judged."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
@@ -28,18 +28,27 @@ class ReadingMetric(Section, frozen=True):
     kind: Literal["gain", "loss"]
     reading: str
     per_minute: bool = False
+    scale: PositiveFloat = 1
+    better: Literal["higher", "lower"]
 
-    @property
-    def higher_is_better(self) -> bool:
-        return self.kind == "gain"
+    @model_validator(mode="before")
+    @classmethod
+    def _gains_are_good(cls, table: Any) -> Any:
+        if isinstance(table, dict):
+            return {"better": "higher" if table.get("kind") == "gain" else "lower"} | table
+        return table
 
 
 class EndingMetric(Section, frozen=True):
-    """The share of episodes with one ending."""
+    """The share of episodes with one ending. If `against` names another, the rest count half."""
 
     kind: Literal["ending"]
     ending: str
-    higher_is_better: bool
+    against: str | None = None
+    better: Literal["higher", "lower"]
+
+    def points(self, ending: str) -> float:
+        return 1.0 if ending == self.ending else 0.0 if self.against in (None, ending) else 0.5
 
 
 Metrics = dict[Name, Annotated[ReadingMetric | EndingMetric, Field(discriminator="kind")]]

@@ -54,8 +54,8 @@ def with_pilot(profile: Profile, settings: Mapping[str, Any], origin: str) -> Pr
             f"{origin} needs what the profile {profile.name} lacks ({difference}). Add these to "
             "the profile, or use the one that it was trained with."
         )
-    # Reward terms and gates may lean on the profile's own controls.
-    dropped = (*PILOT_SECTIONS, "reward", "gates")
+    # Reward terms, gates and tables may lean on the profile's own controls.
+    dropped = (*PILOT_SECTIONS, "reward", "gates", "qtable")
     ours = {key: value for key, value in profile.as_table().items() if key not in dropped}
     played = _build([Layer(profile.name, ours), Layer(origin, theirs)])
     measures = played.probe_measures + played.metric_names

@@ -77,6 +77,28 @@ class NearestBlock(Section, frozen=True):
     kind: Literal["nearest"]
     object: str
     slots: int = Field(default=1, ge=1, le=512)
+    range_px: PositiveFloat | None = None
+
+
+class PlacesBlock(Section, frozen=True):
+    kind: Literal["places"]
+    object: str
+    near: str
+    slots: int = Field(default=1, ge=1, le=512)
+
+
+class MissBlock(Section, frozen=True):
+    kind: Literal["miss"]
+    object: str
+    speed: PositiveFloat
+    horizon_s: PositiveFloat
+    range_px: PositiveFloat
+
+
+class MotionBlock(Section, frozen=True):
+    kind: Literal["motion"]
+    object: str
+    scale: PositiveFloat
 
 
 class SpreadBlock(Section, frozen=True):
@@ -99,6 +121,19 @@ class ReadingTerm(Section, frozen=True):
     kind: Literal["gain", "loss"]
     weight: float
     reading: str
+
+
+class LevelTerm(Section, frozen=True):
+    kind: Literal["level"]
+    weight: float
+    reading: str
+    at_most: float = 1e300
+
+
+class EndingTerm(Section, frozen=True):
+    kind: Literal["ending"]
+    weight: float
+    ending: str
 
 
 class MotionTerm(Section, frozen=True):
@@ -131,6 +166,7 @@ class NearnessTerm(Section, frozen=True):
 class ScreenEnding(Section, frozen=True):
     kind: Literal["screen"]
     screen: str
+    truncates: bool = False
 
 
 class ReadingEnding(Section, frozen=True):
@@ -149,8 +185,27 @@ class ExitEnding(Section, frozen=True):
     kind: Literal["exit"]
 
 
-Block = PlainBlock | EdgesBlock | CountBlock | NearestBlock | SpreadBlock | ReadingBlock
-Term = PlainTerm | ReadingTerm | MotionTerm | ClearanceTerm | EdgeTerm | NearnessTerm
+Block = (
+    PlainBlock
+    | EdgesBlock
+    | CountBlock
+    | NearestBlock
+    | PlacesBlock
+    | MissBlock
+    | MotionBlock
+    | SpreadBlock
+    | ReadingBlock
+)
+Term = (
+    PlainTerm
+    | ReadingTerm
+    | LevelTerm
+    | EndingTerm
+    | MotionTerm
+    | ClearanceTerm
+    | EdgeTerm
+    | NearnessTerm
+)
 Ending = ScreenEnding | ReadingEnding | MissingEnding | ExitEnding
 
 _BY_KIND = Field(discriminator="kind")

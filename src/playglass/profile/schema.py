@@ -37,7 +37,7 @@ from playglass.profile.piloting import (
     Tracking,
 )
 from playglass.profile.seeing import Colour, ObjectClass, Reading, Screen, TerrainLayer
-from playglass.profile.training import Network, Ppo, Train
+from playglass.profile.training import Dqn, Network, Ppo, Qnet, Qtable, SelfPlay, Train
 
 PILOT_SECTIONS = ("controls", "actions", "tracking", "rays", "gunner", "features")
 """What a checkpoint carries and is played with. None of these can start a program."""
@@ -49,11 +49,12 @@ KeyPath = tuple[str | int, ...]
 # Wherever one of these keys stands, its value names entries of that section.
 _REFERS_TO = {
     "colour": "colours",
-    **dict.fromkeys(("object", "absent", "player", "target", "shot"), "objects"),
+    **dict.fromkeys(("object", "absent", "player", "target", "shot", "near"), "objects"),
     "reading": "readings",
     "implies": "readings",
     "screen": "screens",
     "ending": "endings",
+    "against": "endings",
     "terrain": "terrain",
 }
 
@@ -122,6 +123,7 @@ class Profile(Section, frozen=True):
     reward: Terms = Field(default_factory=dict)
     endings: Endings = Field(default_factory=dict)
 
+    main_metric: str | None = None
     metrics: Metrics = Field(default_factory=dict)
     probe: Probe = Probe()
     gates: dict[Name, Gate] = Field(default_factory=dict)
@@ -129,6 +131,10 @@ class Profile(Section, frozen=True):
     train: Train = Train()
     network: Network = Network()
     ppo: Ppo = Ppo()
+    dqn: Dqn = Dqn()
+    qnet: Qnet = Qnet()
+    qtable: Qtable = Qtable()
+    selfplay: SelfPlay = SelfPlay()
 
     @property
     def default_source(self) -> SourceName:
@@ -159,7 +165,7 @@ class Profile(Section, frozen=True):
     @property
     def metric_names(self) -> list[str]:
         """The first is the one that decides verdicts and promotion."""
-        return [*self.metrics, "survival_s"]
+        return sorted([*self.metrics, "survival_s"], key=lambda name: name != self.main_metric)
 
     @property
     def probe_measures(self) -> list[str]:
@@ -172,7 +178,7 @@ class Profile(Section, frozen=True):
         return [name for name, need in PROBE_MEASURES.items() if has.get(need, True)]
 
     def higher_is_better(self, metric: str) -> bool:
-        return metric not in self.metrics or self.metrics[metric].higher_is_better
+        return metric not in self.metrics or self.metrics[metric].better == "higher"
 
     def key_bits(self, keys: tuple[str, ...]) -> int:
         return sum(1 << bit for bit, key in enumerate(self.keys) if key in keys)
@@ -216,12 +222,20 @@ class Profile(Section, frozen=True):
             raise KeyProblem(("gunner",), "it shoots from the player, so set tracking.player.")
         for section in ("features", "reward"):
             for name, entry in getattr(self, section).items():
-                needs_moves = ("clearance", "low_clearance", "movement", "blocked", "idle")
+                needs_moves = ("clearance", "miss", "low_clearance", "movement", "blocked", "idle")
                 if entry.kind in needs_moves and not self.can_move:
                     raise KeyProblem(
                         (section, name),
                         "it needs to know which keys move the player, so set controls.moves.",
                     )
+        if self.main_metric not in (None, *self.metric_names):
+            advice = suggest(str(self.main_metric), self.metric_names)
+            raise KeyProblem(("main_metric",), f"there is no such metric. {advice}")
+        for name, form in self.qtable.forms.items():
+            for i, axis in enumerate(form.axes):
+                if axis.feature not in self.features:
+                    message = f"there is no such block. {suggest(axis.feature, self.features)}"
+                    raise KeyProblem(("qtable", "forms", name, "axes", i, "feature"), message)
         for name in self.gates:
             if name not in (measures := self.probe_measures + self.metric_names):
                 message = f"this profile has no such measure. {suggest(name, measures)}"

@@ -51,6 +51,13 @@ class TerrainLayer(Section, frozen=True):
     colour: str
     region: Region | None = None
     grow_px: float = Field(default=0, ge=0, le=128)
+    cover: float | None = Field(default=None, gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.cover is not None and self.grow_px:
+            raise ValueError("give `grow_px` or `cover`, not both.")
+        return self
 
 
 class Bar(Section, frozen=True):

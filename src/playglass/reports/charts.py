@@ -138,6 +138,20 @@ def heat_map(visits: Array, size: tuple[int, int], backdrop: Array | None) -> st
     return uri[0]
 
 
+def value_map(values: Array, moves: Array) -> str:
+    """Draw tiles from red to green, with an arrow for the mean greedy move."""
+    with _chart() as (axes, uri):
+        image = axes.imshow(values, "RdYlGn", interpolation="nearest")
+        rows, columns = np.isfinite(values).nonzero()
+        arrows = (moves[rows, columns] * 0.7).T
+        axes.quiver(
+            columns, rows, *arrows, angles="xy", scale_units="xy", scale=1, pivot="mid", width=0.003
+        )
+        axes.figure.colorbar(image, location="bottom", aspect=45, pad=0.03)
+        axes.set_axis_off()
+    return uri[0]
+
+
 @contextlib.contextmanager
 def _chart(height: float = 2.7) -> Iterator[tuple[Axes, list[str]]]:
     """Yield axes, and a list that holds the chart's data URI once the block has ended."""

@@ -17,6 +17,8 @@ from playglass.runs import folder
 from playglass.runs.files import read_json
 from playglass.runs.logs import read_numbers
 
+_LOGARITHMIC = ("value_loss", "cost", "td_loss")
+
 
 class History:
     """One run's logs, as columns."""
@@ -82,12 +84,16 @@ def learner_charts(groups: Groups) -> list[Chart]:
         ("value_loss", "Value loss", "The critic's squared error, on a log scale.", {}),
         ("kl", "KL", "How far an epoch has moved from the policy that played.", kl_marks),
         ("clip_fraction", "Clip fraction", "The share of samples held back by the clip.", {}),
+        ("cost", "Cost", "The mean of ½(Q − target)² in each cycle, on a log scale.", {}),
+        ("td_loss", "TD loss", "The Huber loss of Q, on a log scale.", {}),
+        ("mean_q", "Mean Q", "Of the actions in the replayed samples.", {}),
+        ("epsilon", "Epsilon", "The chance of starting a random action.", {}),
     ):
         if series := _series(groups, folder.EPOCHS, column):
             if column == "entropy_loss":
                 series = {name: [(x, -y) for x, y in each] for name, each in series.items()}
             result.append(
-                Chart(title, note, charts.lines(series, marks, log=column == "value_loss"))
+                Chart(title, note, charts.lines(series, marks, log=column in _LOGARITHMIC))
             )
     return result
 
@@ -100,6 +106,12 @@ def behaviour_charts(history: History) -> list[Chart]:
         if profile.tracking.player is not None:
             uri = charts.heat_map(np.array(play["visits"]), profile.game.size, _backdrop(history))
             result.append(Chart("Where the player went", f"{where}. Yellow is most often.", uri))
+        if mapped := play["value_map"]:
+            uri = charts.value_map(np.array(mapped["values"], float), np.array(mapped["moves"]))
+            kind = "V" if history.run.facts["algo"] == "ppo" else "Mean Q"
+            note = f"{kind} and the greedy move, had the player stood on each tile."
+            note += f" The mean of {mapped['steps']} steps."
+            result.append(Chart("Value map", note, uri))
         for group, counts in play["action_counts"].items():
             used = {name: count / max(1, play["steps"]) for name, count in counts.items()}
             result.append(

@@ -25,11 +25,10 @@ def draw_scene(
 
     grid = scene.terrain[scene.rows["map"][row]]
     for layer in range(len(profile.terrain)):
-        outlines = cv2.findContours(grid >> layer & 1, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-        points = [
-            ((each + 0.5) * profile.terrain_cell_px * scale).astype(np.int32) for each in outlines
-        ]
-        cv2.polylines(picture, points, True, _COLOURS[-1 - layer % len(_COLOURS)])
+        size = np.multiply(grid.shape[::-1], profile.terrain_cell_px * scale).round().astype(int)
+        mask = cv2.resize(grid >> layer & 1, size.tolist(), interpolation=cv2.INTER_NEAREST)
+        outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+        cv2.polylines(picture, outlines, True, _COLOURS[-1 - layer % len(_COLOURS)])
     for index, name in enumerate(profile.objects):
         colour = _COLOURS[index % len(_COLOURS)]
         for x, y, width, height, _ in scene.objects[
@@ -48,8 +47,31 @@ def draw_scene(
     ]
     if (screen := scene.rows["screen"][row]) != NO_SCREEN:
         notes.append(f"screen {list(profile.screens)[screen]}")
-    _write(picture, "   ".join(notes), (24, picture.shape[0] - 24), _WHITE)
+    for line, note in enumerate(notes):  # HUDs keep to the top and the bottom
+        _write(picture, note, (22, picture.shape[0] // 7 + 16 * line), _WHITE)
     return picture
+
+
+def draw_values(picture: Array, values: Array, moves: Array) -> None:
+    """Tint BGR [H, W, 3] from red at the lowest value to green at the highest, with arrows."""
+    if not (known := np.isfinite(values)).any():
+        return
+    low, high = values[known].min(), values[known].max()
+    level = np.nan_to_num((values - low) / max(high - low, 1e-9))
+    tiles = np.dstack([0 * level, np.minimum(1, 2 * level), np.minimum(1, 2 - 2 * level)])
+    tint = (230 * tiles * known[..., None]).astype(np.uint8)
+    tint = cv2.resize(tint, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    cv2.addWeighted(picture, 0.55, tint, 0.45, 0, dst=picture)
+    size = np.divide(picture.shape[1::-1], values.shape[::-1])
+    centres = (np.argwhere(known)[:, ::-1] + 0.5) * size
+    reach = 0.25 * size * moves[known] / np.maximum(1, np.hypot(*moves[known].T))[:, None]
+    side = reach[:, ::-1] * (0.5, -0.5)
+    tip = centres + reach
+    arrows = np.stack([centres - reach, tip, centres + side, tip, centres - side], axis=1)
+    cv2.polylines(picture, list(arrows.round().astype(np.int32)), False, _BLACK, 1, cv2.LINE_AA)
+    _write(
+        picture, f"value {low:.3g} (red) to {high:.3g} (green)", (22, picture.shape[0] // 9), _WHITE
+    )
 
 
 def _write(picture: Array, text: str, place: tuple[int, int], colour: tuple[int, ...]) -> None:

@@ -37,6 +37,12 @@ class Snapshots:
         """The newest snapshot's path within the run folder."""
         return self.entries[-1]["file"] if self.entries else None
 
+    def spread(self, count: int, first: int = 0) -> list[dict[str, Any]]:
+        """Return at most `count` entries, evenly spaced from the first given to the newest."""
+        last = len(self.entries) - 1
+        places = {round(last - (last - first) * i / (count - 1)) for i in range(count)}
+        return [self.entries[place] for place in sorted(places)]
+
     def add(
         self, entry: dict[str, Any], facts: dict[str, Any], weights: Mapping[str, Array], keep: int
     ) -> None:

@@ -6,10 +6,12 @@ import psutil
 
 from playglass.desktop.display import require_xvfb
 from playglass.errors import PlayglassError, suggest
-from playglass.games import game_module
+from playglass.games import new_game
 from playglass.profile.fields import SOURCES, SourceName
 from playglass.profile.schema import Profile
 from playglass.sources.contract import Source
+from playglass.sources.lockstep import LockstepSource
+from playglass.sources.sim import SimSource
 
 MAX_ROWS: dict[SourceName, int] = {"sim": 65_536, "pixels": 1024, "window": 64}
 _WINDOW_BYTES = 150e6  # a display and a small game
@@ -29,28 +31,40 @@ def source_name(profile: Profile, name: str | None) -> SourceName:
     raise PlayglassError(f"There is no source named {name!r}. {suggest(name, SOURCES)}")
 
 
-def open_source(profile: Profile, name: SourceName, rows: int) -> Source:
-    limit = MAX_ROWS[name]
-    if name == "window":
-        limit = min(limit, max(1, int(psutil.virtual_memory().total / _WINDOW_BYTES)))
-    if not 1 <= rows <= limit:
-        raise PlayglassError(f"The {name} source runs 1 to {limit:,} copies, not {rows:,}.")
-    # Each is imported on demand, so that `sim` does not pay for OpenCV or the X libraries.
-    if name == "sim":
-        from playglass.sources.sim import SimSource
-
-        return SimSource(profile, rows)
-    if name == "pixels":
-        from playglass.sources.pixels import PixelsSource
-
-        return PixelsSource(profile, rows)
+def open_source(profile: Profile, name: SourceName, copies: int) -> Source:
+    if name != "window":
+        return open_lockstep(profile, name, copies, seats=1)
+    _check_copies(name, copies)
     require_xvfb()
     from playglass.desktop.private import PrivateDesktop
     from playglass.sources.window import WindowSource
 
     command = profile.game.command
     if command is None:
-        app = game_module(str(profile.game.simulator), "app")
-        app.warm_up()  # once here, not in every copy at the same time
-        command = (sys.executable, "-m", app.__name__, "{seed}")
-    return WindowSource(profile, [PrivateDesktop(profile, command) for _ in range(rows)])
+        from playglass.games import app
+
+        app.warm_up(new_game(str(profile.game.simulator)))  # here, not in every copy at once
+        command = (sys.executable, "-m", app.__name__, str(profile.game.simulator), "{seed}")
+    return WindowSource(profile, [PrivateDesktop(profile, command) for _ in range(copies)])
+
+
+def open_lockstep(profile: Profile, name: SourceName, copies: int, seats: int) -> LockstepSource:
+    if name == "window":
+        raise PlayglassError(
+            "A window has one keyboard, so only the game's own bot can play the other seat. Use "
+            "--source sim or pixels."
+        )
+    _check_copies(name, copies)
+    if name == "sim":
+        return SimSource(profile, copies, seats)
+    from playglass.sources.pixels import PixelsSource  # `sim` need not pay for OpenCV
+
+    return PixelsSource(profile, copies, seats)
+
+
+def _check_copies(name: SourceName, copies: int) -> None:
+    limit = MAX_ROWS[name]
+    if name == "window":
+        limit = min(limit, max(1, int(psutil.virtual_memory().total / _WINDOW_BYTES)))
+    if not 1 <= copies <= limit:
+        raise PlayglassError(f"The {name} source runs 1 to {limit:,} copies, not {copies:,}.")

@@ -4,22 +4,22 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from playglass.compiled import Array
+from playglass.compiled import Array, kernel
 from playglass.errors import ProfileError, suggest
 from playglass.games.contract import SIGHT
 from playglass.profile.schema import Profile
-from playglass.scene import Layout, mark_terrain
+from playglass.scene import mark_terrain
 from playglass.sources.lockstep import LockstepSource
 
 
 class SimSource(LockstepSource):
     """Matches the profile's objects, terrain, readings and screens to the game's own by name."""
 
-    def __init__(self, profile: Profile, rows: int) -> None:
-        super().__init__(
-            profile, Layout(*profile.scene_sizes).empty_scene(rows, shared_terrain=True)
-        )
-        game = self._game
+    shares_terrain = True
+
+    def __init__(self, profile: Profile, copies: int, seats: int = 1) -> None:
+        super().__init__(profile, copies, seats)
+        self._profile, game = profile, self.game
         readings = [
             f"{name} ({'bar' if each.bar else 'title'})" for name, each in profile.readings.items()
         ]
@@ -31,14 +31,32 @@ class SimSource(LockstepSource):
         for index, (name, wanted) in enumerate(profile.objects.items()):
             sight = index, wanted.max_count, *profile.box(wanted.region)
             self._sights[game.objects.index(name)] = sight
-        _places(profile, "terrain", list(profile.terrain), game.terrain)
-        grid, cell_px = self.scene.terrain[0], float(profile.terrain_cell_px)
-        for index, (name, layer) in enumerate(profile.terrain.items()):
-            for box in game.terrain[name]:
-                mark_terrain(grid, index, cell_px, layer.grow_px, box)
+        _places(profile, "terrain", list(profile.terrain), game.layers)
+        if game.fixed_terrain:
+            self.survey(0)
+        else:
+            self.state["terrain"] = self.scene.terrain
 
-    def _look(self) -> None:
-        self._game.show(self.scene, self._sights, self._screens, self._readings)
+    def look(self) -> None:
+        self.game.show(self.scene, self._sights, self._screens, self._readings)
+
+    def survey(self, row: int) -> None:
+        """Fill in a row's terrain."""
+        grid, cell_px = self.scene.terrain[row], float(self._profile.terrain_cell_px)
+        grid.fill(0)
+        for index, (name, layer) in enumerate(self._profile.terrain.items()):
+            _mark_boxes(grid, index, cell_px, layer.grow_px, self.game.terrain(row, name))
+
+    def _begin(self, row: int) -> None:
+        super()._begin(row)
+        if not self.game.fixed_terrain:
+            self.survey(row)
+
+
+@kernel
+def _mark_boxes(grid: Array, layer: int, cell_px: float, grow_px: float, boxes: Array) -> None:
+    for box in boxes:
+        mark_terrain(grid, layer, cell_px, grow_px, (box[0], box[1], box[2], box[3]))
 
 
 def _places(

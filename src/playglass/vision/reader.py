@@ -12,7 +12,7 @@ from playglass.profile.schema import Profile
 from playglass.profile.seeing import Bar, ObjectClass, PictureTest, Screen
 from playglass.scene import NO_SCREEN, Layout, Scene
 from playglass.vision.blobs import BLOB, Finder, find_objects
-from playglass.vision.regions import count_pixels, find_terrain, rightmost
+from playglass.vision.regions import count_pixels, find_terrain, measure_cover, rightmost
 from playglass.vision.scan import RUN, Box, is_blank, new_lookup, rule_table, scan
 
 
@@ -100,7 +100,12 @@ class Vision:
         cell_px = float(self._profile.terrain_cell_px)
         for index, layer in enumerate(self._profile.terrain.values()):
             bit, box = self._bits[layer.colour], self._box(layer.region)
-            find_terrain(runs, bit, box, self._scale, grid, index, cell_px, layer.grow_px)
+            if layer.cover is None:
+                find_terrain(runs, bit, box, self._scale, grid, index, cell_px, layer.grow_px)
+            else:
+                cover, (across, down) = np.zeros(grid.shape), self._scale
+                measure_cover(runs, bit, box, (cell_px * across, cell_px * down), cover)
+                grid[cover >= layer.cover] |= 1 << index
 
     def _read_bar(self, runs: Array, bar: Bar) -> float:
         left, top, right, bottom = self._box(bar.region)

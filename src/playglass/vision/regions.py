@@ -1,5 +1,7 @@
 """Measure one colour in a region of the frame, from its runs."""
 
+import math
+
 from playglass.compiled import Array, kernel
 from playglass.scene import mark_terrain
 from playglass.vision.scan import Box, overlap
@@ -43,3 +45,14 @@ def find_terrain(
         if start < stop:
             part = start / scale_x, run.y / scale_y, stop / scale_x, (run.y + 1) / scale_y
             mark_terrain(grid, layer, cell_px, grow_px, part)
+
+
+@kernel
+def measure_cover(runs: Array, bit: int, box: Box, cell: tuple[float, float], cover: Array) -> None:
+    """Add to cover (float [grid]) the share of each cell, of that size, that has the colour."""
+    for run in runs:
+        start, stop = overlap(run, bit, box)
+        if start < stop:
+            line, first, last = cover[int((run.y + 0.5) / cell[1])], start / cell[0], stop / cell[0]
+            for i in range(int(first), min(len(line), math.ceil(last))):
+                line[i] += (min(last, i + 1) - max(first, i)) / cell[1]

@@ -12,8 +12,10 @@ from playglass.runs.files import write_json
 from playglass.workflows.evaluate import contest, line_up
 from playglass.workflows.judging.budget import affordable
 from playglass.workflows.judging.clip import Clip
+from playglass.workflows.judging.league import league, points_metric
 from playglass.workflows.judging.meter import Meter, metered
 from playglass.workflows.judging.promotion import promote
+from playglass.workflows.judging.values import ValueMap, has_value_map
 
 _WHERE = {
     "sim": "in the simulator",
@@ -31,6 +33,9 @@ def close_run(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> 
             announce("Validating the snapshots")
             run.write_summary(run.summary | {"promotion": promote(run)})
             _judge(run, announce, hurry)
+            if run.profile.selfplay.enabled and (metric := points_metric(run.profile)):
+                announce("Playing the snapshots against each other")
+                run.write_summary(run.summary | {"league": league(run, metric)})
         write_run_report([run], run.path / folder.REPORT)
     finally:
         claim.release()
@@ -49,10 +54,14 @@ def _judge(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> Non
         players = line_up(game, ["random", run], seed=0, stochastic=False)
         meter, clip = Meter(game), Clip()
         players[1].observers += [meter, clip] if source == sources[-1] else [meter]
+        value_map = None
+        if source == sources[0] and has_value_map(players[1].policy, game):
+            players[1].observers.append(value_map := ValueMap(players[1].policy, game))
         evaluations.append(contest(game, players, source, budget.episodes, budget.copies, seed=0))
         clip.save(run.path)
         if source == sources[0]:
             play: dict[str, Any] = {"source": source, "steps": meter.steps}
             play |= {"action_counts": meter.action_counts(), "visits": meter.visits.tolist()}
+            play["value_map"] = value_map and value_map.mean()
             write_json(run.path / folder.PLAY, {"format": folder.FORMAT, **play}, indent=None)
         run.write_summary(run.summary | {"evaluations": evaluations})

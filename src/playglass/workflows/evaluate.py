@@ -15,7 +15,7 @@ from playglass.sources.choose import source_name
 from playglass.workflows.judging.episodes import Player, play_episodes
 from playglass.workflows.judging.metrics import Metrics
 from playglass.workflows.limits import check_range
-from playglass.workflows.policies import Policy, PolicyLike, resolve
+from playglass.workflows.policies import BOT, Policy, PolicyLike, opponents_of, resolve
 
 EPISODES: dict[SourceName, int] = {"sim": 100, "pixels": 10, "window": 4}
 COPIES: dict[SourceName, int] = {"sim": 512, "pixels": 4, "window": 4}
@@ -32,6 +32,7 @@ def evaluate(
     seed: int = 0,
     stochastic: bool = False,
     instances: int | None = None,
+    vs: PolicyLike = BOT,
     overrides: Overrides = (),
     on_progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Any]:
@@ -48,8 +49,11 @@ def evaluate(
     if not wanted:
         raise PlayglassError("Name at least one policy, such as a run folder or 'random'.")
     players = line_up(game, wanted, seed, stochastic)
+    for player in players:
+        player.opponents = opponents_of(vs, game, seed, stochastic)
     count, copies = episodes or EPISODES[where], instances or COPIES[where]
-    return contest(game, players, where, count, copies, seed, on_progress)
+    opponent = None if vs == BOT else vs.name if isinstance(vs, Policy) else os.fspath(vs)
+    return contest(game, players, where, count, copies, seed, on_progress) | {"opponent": opponent}
 
 
 def line_up(

@@ -4,25 +4,26 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from playglass.compiled import Array
+from playglass.envs.versus import Opponents
 from playglass.errors import PlayglassError, RunError, suggest
+from playglass.learn.algorithms import algorithm
 from playglass.learn.choice import choose
+from playglass.learn.contract import Model, Spaces
 from playglass.pilot.pilot import Pilot
-from playglass.profile.loader import with_pilot
+from playglass.profile.loader import load_profile, with_pilot
+from playglass.profile.piloting import Action
 from playglass.profile.schema import Profile
-from playglass.profile.training import Network
 from playglass.runs.checkpoint import load_checkpoint
 from playglass.runs.folder import Run
 
-if TYPE_CHECKING:
-    from playglass.learn.network import ActorCritic
-
 BUILT_IN = ("random", "idle", "untrained")
+BOT = "bot"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Policy:
     """Draws the actions. Without one, the likeliest is taken."""
     facts: dict[str, Any] | None = None
     """A checkpoint's header: its pilot settings, and how it was trained."""
+    model: Model | None = None
 
     def __call__(self, observation: ArrayLike) -> Any:
         given = np.array(observation, np.float32)
@@ -67,33 +69,43 @@ def load(path: str | os.PathLike[str], stochastic: bool = False, seed: int | Non
             f"{str(path)!r} is not a run folder, a checkpoint or a built-in policy. "
             + suggest(str(path), [*BUILT_IN, *map(str, Path("runs").glob("*"))][:20])
         )
-    from playglass.learn.network import ActorCritic  # random and idle need no torch
-
     file = Run(path).checkpoint if Path(path).is_dir() else Path(path)
     checkpoint = load_checkpoint(file)
     facts = checkpoint.facts
     try:
-        layout = Network.model_validate(facts["network"])
-        network = ActorCritic(facts["observation_size"], facts["action_sizes"], layout)
-        network.set_weights(checkpoint.group("network"))
-    except (KeyError, TypeError, ValueError, RuntimeError):
+        spaces = Spaces(facts["observation_size"], tuple(facts["action_sizes"]))
+        model = algorithm(facts["algo"]).model(spaces, facts["layout"])
+        model.set_weights(checkpoint.group("network"))
+    except (LookupError, TypeError, ValueError, RuntimeError):
         raise RunError(f"{file} is damaged: its weights do not match its header.") from None
-    policy = _of_network(os.fspath(path), network)
+    policy = _of_model(os.fspath(path), model)
     if Path(path).is_dir():
         facts["passed_gates"] = (Run(path).promotion or {}).get("passed")
     return replace(policy, facts=facts, rng=np.random.default_rng(seed) if stochastic else None)
 
 
-def policy_facts(profile: Profile, network: "ActorCritic") -> dict[str, Any]:
+def blueprint(profile: Profile, algo: str) -> tuple[Spaces, dict[str, Any]]:
+    """Return the spaces and the layout from which an algorithm's model is made."""
+    pilot = Pilot(profile, 1)
+    layout = algorithm(algo).layout(profile, pilot.block_columns)
+    return Spaces(pilot.observation_size, profile.action_sizes), layout
+
+
+def policy_facts(profile: Profile, algo: str) -> dict[str, Any]:
     """Return what a checkpoint must say for `load` and `resolve` to play it."""
-    return {
-        "profile": profile.name,
-        "game_size": profile.game.size,
-        "observation_size": network.observation_size,
-        "action_sizes": network.action_sizes,
-        "network": profile.network.model_dump(),
-        "pilot": profile.pilot_settings(),
-    }
+    spaces, layout = blueprint(profile, algo)
+    facts = {"profile": profile.name, "game_size": profile.game.size, "algo": algo}
+    return facts | spaces._asdict() | {"layout": layout, "pilot": profile.pilot_settings()}
+
+
+def opponents_of(
+    wanted: PolicyLike, profile: Profile, seed: int, stochastic: bool
+) -> Opponents | None:
+    """Return who plays the other seat, or None for the game's own bot."""
+    if wanted == BOT:
+        return None
+    policy, theirs = resolve(wanted, profile, np.random.default_rng([seed, 2**32]), stochastic)
+    return Opponents(theirs, [policy.act])
 
 
 def resolve(
@@ -101,6 +113,7 @@ def resolve(
 ) -> tuple[Policy, Profile]:
     """Return a policy, and the profile with the pilot settings that it is played with."""
     if isinstance(wanted, str) and wanted in BUILT_IN:
+        profile = _with_idle(profile) if wanted == "idle" else profile
         policy = _built_in(wanted, profile, rng)
     else:
         policy = wanted if isinstance(wanted, Policy) else load(wanted)
@@ -116,24 +129,26 @@ def resolve(
     return policy, with_pilot(profile, policy.facts["pilot"], policy.name)
 
 
-def _of_network(name: str, network: "ActorCritic") -> Policy:
-    sizes = tuple(network.action_sizes)
-    return Policy(name, network.observation_size, sizes, lambda seen: network.assess(seen)[0])
+def _of_model(name: str, model: Model) -> Policy:
+    return Policy(name, *model.spaces, lambda seen: model.assess(seen)[0], model=model)
+
+
+def _with_idle(profile: Profile) -> Profile:
+    """Give each group of actions one that does nothing, if it has none."""
+    lacking = [name for name, group in profile.actions.items() if Action() not in group.values()]
+    return load_profile(profile, {f"actions.{name}._idle": [] for name in lacking})
 
 
 def _built_in(name: str, profile: Profile, rng: np.random.Generator) -> Policy:
-    size, sizes = Pilot(profile, 1).observation_size, profile.action_sizes
+    spaces, layout = blueprint(profile, "ppo")
     if name == "untrained":
-        from playglass.learn.network import ActorCritic
-
-        return _of_network(
-            name, ActorCritic(size, sizes, profile.network, int(rng.integers(2**31)))
-        )
+        return _of_model(name, algorithm("ppo").model(spaces, layout, int(rng.integers(2**31))))
+    size, sizes = spaces
     groups = [np.full(count, -np.log(count), np.float32) for count in sizes]
     if name == "idle":
         for odds, group in zip(groups, profile.actions.values(), strict=True):
-            presses = [len(action.keys) for action in group.values()]
-            odds[:] = np.where(np.arange(len(odds)) == np.argmin(presses), 0, -np.inf)
+            odds[:] = -np.inf
+            odds[list(group.values()).index(Action())] = 0
 
     def log_probabilities(observations: Array) -> list[Array]:
         return [np.broadcast_to(odds, (len(observations), len(odds))) for odds in groups]

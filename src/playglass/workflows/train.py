@@ -10,19 +10,21 @@ from pathlib import Path
 import torch
 
 from playglass.envs.arena import Arena
-from playglass.errors import GameError, PlayglassError, TrainingError, require_extra, suggest
+from playglass.errors import GameError, PlayglassError, TrainingError, require_extra
+from playglass.learn.algorithms import algorithm
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.runs import folder
 from playglass.runs.folder import Run
 from playglass.sources.choose import source_name
 from playglass.workflows.limits import check_range
+from playglass.workflows.policies import blueprint
 from playglass.workflows.remote import Local, Remote, Worker
 from playglass.workflows.training.loop import ControlLoop, Progress
 from playglass.workflows.training.messages import Budget, Plan
+from playglass.workflows.training.pool import Pool
 from playglass.workflows.training.trainee import Trainee
 
-ALGORITHMS = ("ppo",)
-_LARGE_MINIBATCH, _MAX_THREADS = 1024, 4
+_LARGE_MINIBATCH, _MAX_THREADS = 512, 4
 
 
 class Listener:
@@ -56,18 +58,18 @@ def train(
     """
     check_range("seed", seed, 0, 2**62)
     check_range("instances", instances, 1, 2**20)
-    if algo not in ALGORITHMS:
-        raise PlayglassError(f"There is no learner named {algo!r}. {suggest(algo, ALGORITHMS)}")
     game = load_profile(profile, overrides)
     where = source_name(game, source)
+    algorithm(algo).model(*blueprint(game, algo))  # refuses what it cannot learn, before any start
     budget = _budget(minutes, steps) or Budget(seconds=60 * game.train.minutes[where])
     if instances is None:
-        instances, rollout = game.train.instances[where], game.ppo.rollout_steps[where]
-        if steps is not None and steps < instances * rollout:  # too few for a single update
-            instances = max(1, steps // (4 * rollout))
+        instances = game.train.instances[where]
+        needed = algorithm(algo).cycle_steps(game, where, instances)
+        if steps is not None and steps < needed:  # too few for a single update
+            instances = max(1, instances * steps // (4 * needed))
     path = folder.default_path(game) if out is None else Path(out)
     folder.require_unused(path)
-    plan = Plan(path, game, where, instances, seed, budget, resuming=False)
+    plan = Plan(path, game, where, algo, instances, seed, budget, resuming=False)
     return _train(plan, evaluate, listener or Listener())
 
 
@@ -82,9 +84,8 @@ def resume(
     """Go on with a run for so much more, or else to the end of its last budget."""
     old = Run(run)
     facts, budget = old.facts, _budget(minutes, steps)
-    plan = Plan(
-        old.path, old.profile, facts["source"], facts["instances"], facts["seed"], budget, True
-    )
+    settings = (facts[key] for key in ("source", "algo", "instances", "seed"))
+    plan = Plan._make([old.path, old.profile, *settings, budget, True])
     return _train(plan, evaluate, listener or Listener())
 
 
@@ -103,12 +104,14 @@ def _train(plan: Plan, evaluate: bool, listener: Listener) -> Run:
         require_extra("tensorboard", "train.tensorboard")
     with contextlib.ExitStack() as stack:
         stack.enter_context(_torch_threads(plan))
-        arena = stack.enter_context(Arena(plan.profile, plan.source, plan.instances))
+        pool = Pool(plan) if plan.profile.selfplay.enabled else None
+        opponents = pool.opponents if pool else None
+        arena = stack.enter_context(Arena(plan.profile, plan.source, plan.instances, opponents))
         trainee: Worker = (
             Remote(Trainee, plan, idle=True) if arena.real_time else Local(Trainee, plan)
         )
         stack.callback(trainee.close)
-        interrupted = _run_loop(plan, arena, trainee, listener)
+        interrupted = _run_loop(plan, arena, pool, trainee, listener)
     run = Run(plan.path)
     if evaluate:
         from playglass.workflows.closing import close_run
@@ -117,12 +120,14 @@ def _train(plan: Plan, evaluate: bool, listener: Listener) -> Run:
     return run
 
 
-def _run_loop(plan: Plan, arena: Arena, trainee: Worker, listener: Listener) -> bool:
+def _run_loop(
+    plan: Plan, arena: Arena, pool: Pool | None, trainee: Worker, listener: Listener
+) -> bool:
     """Return whether the training was interrupted."""
     start = trainee.submit("open").result()
     failed = True
     try:
-        loop = ControlLoop(plan, arena, trainee, start)
+        loop = ControlLoop(plan, arena, pool, trainee, start)
         with _stop_signals() as stop:
             listener.started(plan)
             try:
@@ -161,7 +166,10 @@ def _stop_signals() -> Iterator[threading.Event]:
 def _torch_threads(plan: Plan) -> Iterator[None]:
     """Small batches run faster on one thread, and real games need the other cores."""
     before = torch.get_num_threads()
-    large = plan.source != "window" and plan.profile.ppo.minibatch[plan.source] >= _LARGE_MINIBATCH
+    large = (
+        plan.source != "window"
+        and algorithm(plan.algo).batch_size(plan.profile, plan.source) >= _LARGE_MINIBATCH
+    )
     torch.set_num_threads(min(before, _MAX_THREADS) if large else 1)
     try:
         yield

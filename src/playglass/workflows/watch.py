@@ -10,12 +10,13 @@ import numpy as np
 from playglass.desktop.screen import require_screen
 from playglass.envs.arena import EVALUATION, Arena, seed_stream
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
-from playglass.reports.overlay import draw_scene
+from playglass.reports.overlay import draw_scene, draw_values
 from playglass.reports.video import VideoFile
 from playglass.reports.viewer import Viewer
 from playglass.sources.choose import source_name
+from playglass.workflows.judging.values import ValueMap
 from playglass.workflows.limits import check_range
-from playglass.workflows.policies import PolicyLike, resolve
+from playglass.workflows.policies import BOT, PolicyLike, opponents_of, resolve
 
 VIDEO_S = 20.0
 
@@ -29,6 +30,8 @@ def watch(
     seed: int = 0,
     stochastic: bool = False,
     overlay: bool = False,
+    values: bool = False,
+    vs: PolicyLike = BOT,
     video: str | os.PathLike[str] | None = None,
     overrides: Overrides = (),
 ) -> None:
@@ -38,6 +41,8 @@ def watch(
     game = load_profile(profile, overrides)
     where = source_name(game, source)
     player, game = resolve(policy, game, np.random.default_rng(seed), stochastic)
+    opponents = opponents_of(vs, game, seed, stochastic)
+    value_map = ValueMap(player, game) if values else None
     with contextlib.ExitStack() as stack:
         screen: Viewer | VideoFile
         if video is None:
@@ -47,7 +52,7 @@ def watch(
             stack.callback(screen.close)
         else:
             screen, seconds = stack.enter_context(VideoFile(Path(video))), seconds or VIDEO_S
-        arena = stack.enter_context(Arena(game, where, 1))
+        arena = stack.enter_context(Arena(game, where, 1, opponents))
         step, shown_s = arena.reset(seed_stream(seed, EVALUATION, 1)), 0.0
 
         def show(lasts_s: float) -> None:
@@ -59,9 +64,13 @@ def watch(
                 picture = draw_scene(frame, game, arena.source.scene, 0, seat)
             else:
                 picture = cv2.cvtColor(frame, cv2.COLOR_BGRA2BGR)
+            if value_map is not None:
+                draw_values(picture, value_map.values, value_map.moves)
             screen.show(picture, lasts_s)
             shown_s += lasts_s
 
         arena.source.on_frame = show
         while screen.open and (seconds is None or shown_s < seconds - 1e-9):
+            if value_map is not None:
+                value_map.update(arena, 0)
             step = arena.step(player.act(step.observation))

@@ -1,17 +1,19 @@
 """SpaceProx behind the interface of games.contract."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from playglass.compiled import Array
+from playglass.games.contract import Game, Paint
 from playglass.games.spaceprox import rules, view
 from playglass.scene import Scene
 
+if TYPE_CHECKING:
+    import pygame
 
-class Simulation:
+
+class Simulation(Game):
     size = (rules.WIDTH, rules.HEIGHT)
     frame_s = rules.FRAME_S
     buttons: ClassVar = {
@@ -22,27 +24,29 @@ class Simulation:
         "space": rules.FIRE,
     }
     objects, screens, readings = view.OBJECTS, view.SCREENS, view.READINGS
-    terrain: ClassVar = {"wall": rules.WALLS}
+    layers, fixed_terrain = ("wall",), True
 
-    def __init__(self, copies: int) -> None:
+    def __init__(self, copies: int, seats: int) -> None:
+        super().__init__(copies, seats)
         self.players = np.zeros(copies, rules.PLAYER)
         self.enemies = np.zeros((copies, len(rules.STARTS)), rules.ENEMY)
         self.bullets = np.zeros((copies, rules.MAX_BULLETS), rules.BULLET)
-        self.state = {"players": self.players, "enemies": self.enemies, "bullets": self.bullets}
+        self.state |= {"players": self.players, "enemies": self.enemies, "bullets": self.bullets}
 
-    def begin(self, row: int, seed: int) -> None:
-        rules.begin(self.players[row], self.enemies[row], self.bullets[row], seed)
+    def begin(self, copy: int, seed: int) -> None:
+        rules.begin(self.players[copy], self.enemies[copy], self.bullets[copy], seed)
 
     def advance(self, inputs: Array) -> None:
         rules.advance(self.players, self.enemies, self.bullets, inputs)
 
+    def is_over(self, copy: int) -> bool:
+        return bool(self.players[copy].health == 0)
+
     def show(self, scene: Scene, sights: Array, screens: Array, readings: Array) -> None:
         view.show(self.players, self.enemies, self.bullets, scene, sights, screens, readings)
 
-    def draw(self, row: int) -> Array:
-        paint, picture = self._easel
-        paint(self.players[row], self.enemies[row], self.bullets[row])
-        return picture
+    def terrain(self, row: int, layer: str) -> Array:
+        return np.array(rules.WALLS)
 
     def title(self, row: int, paused: bool = False) -> str:
         player = self.players[row]
@@ -53,11 +57,8 @@ class Simulation:
             "WASD move, mouse aim, Space fire, P pause, R retry, Esc quit"
         )
 
-    @cached_property
-    def _easel(self) -> tuple[Callable[..., object], Array]:
-        import pygame  # the `sim` source never draws
-
+    def painter(self, surface: "pygame.Surface") -> Paint:
         from playglass.games.spaceprox.drawing import Painter
 
-        picture = np.full((rules.HEIGHT, rules.WIDTH, 4), 255, np.uint8)
-        return Painter(pygame.image.frombuffer(picture.data, self.size, "BGRA")).paint, picture
+        paint = Painter(surface).paint
+        return lambda n, paused: paint(self.players[n], self.enemies[n], self.bullets[n], paused)

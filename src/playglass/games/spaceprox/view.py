@@ -3,9 +3,9 @@
 import math
 
 from playglass.compiled import Array, Record, kernel
-from playglass.games.contract import show_object
+from playglass.games.contract import show_object, start_showing
 from playglass.games.spaceprox.rules import BULLET_RADIUS, in_sight
-from playglass.scene import NO_SCREEN, Scene, clear_objects
+from playglass.scene import NO_SCREEN, Scene
 
 OBJECTS = ("player", "enemy", "bullet")
 SCREENS = ("game_over", "paused")
@@ -52,12 +52,9 @@ def show(
     screens: Array,
     readings: Array,
 ) -> None:
-    """See `Simulation.show`."""
+    """See `Game.show`."""
     for n in range(len(players)):
         player, slots, counts = players[n], scene.objects[n], scene.counts[n]
-        for at in range(len(counts)):
-            clear_objects(slots[at], counts[at])
-            counts[at] = 0
         values = (
             float(player.title_health),
             float(player.title_ammo),
@@ -65,9 +62,7 @@ def show(
             float(player.title_best),
             float(player.health),
         )
-        for i in range(len(values)):
-            if readings[i] >= 0:
-                scene.readings[n, readings[i]] = values[i]
+        start_showing(scene, n, readings, values)
         scene.rows[n].screen = NO_SCREEN if player.health > 0 else screens[0]
         if player.health == 0:
             continue  # dimmed past recognition

@@ -10,6 +10,7 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.desktop.pacing import Timing
 from playglass.envs.arena import Arena
+from playglass.envs.versus import Opponents
 from playglass.errors import GameError
 from playglass.learn.choice import choose
 from playglass.pilot.episode import LOST_COPY, Episode
@@ -31,6 +32,7 @@ class Player:
 
     policy: Policy
     profile: Profile
+    opponents: Opponents | None = None
     observers: list[Observer] = field(default_factory=list)
     episodes: list[Episode] = field(default_factory=list)
     """In the order of the seeds."""
@@ -77,7 +79,8 @@ def play_episodes(
             on_progress(finished, len(players) * len(seeds))
 
     for group in groups.values():
-        with Arena(group[0].profile, source, min(copies, len(group) * len(seeds))) as arena:
+        rows = min(copies, len(group) * len(seeds))
+        with Arena(group[0].profile, source, rows, group[0].opponents) as arena:
             _play_in(arena, group, seeds, count)
             if arena.source.timing is not None:
                 timing = arena.source.timing.plus(timing)

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
 from playglass.envs.arena import VALIDATION, seed_stream
+from playglass.envs.versus import Opponents
 from playglass.profile.loader import load_profile
 from playglass.runs.folder import Run
 from playglass.runs.snapshots import Snapshots
@@ -22,16 +21,22 @@ def promote(run: Run, stochastic: bool = False) -> dict[str, Any]:
 
     The episodes come from the run's own source, on seeds that no reported result uses.
     """
-    source, entries = run.facts["source"], Snapshots(run.path).entries
+    source, snapshots = run.facts["source"], Snapshots(run.path)
+    entries = snapshots.entries
     if source != "sim":
         # Few episodes rank noisily, so only late snapshots stand: a wrong pick then costs little.
-        places = np.linspace(len(entries) // 2, len(entries) - 1, _SLOW_CANDIDATES)
-        entries = [entries[i] for i in sorted(set(places.round().astype(int).tolist()))]
-    budget = affordable(run, source, len(entries), share=0.15, sim_episodes=32)
+        entries = snapshots.spread(_SLOW_CANDIDATES, first=len(entries) // 2)
+    budget = affordable(run, source, len(entries), share=0.15, sim_episodes=64)
     profile = metered(load_profile(run.profile, {"game.episode_s": budget.seconds}))
+    opponents = None
+    if profile.selfplay.enabled:  # all may beat the bot, which would tell them apart by nothing
+        rivals = [
+            load(run.path / each["file"]).act for each in snapshots.spread(4, len(entries) // 3)
+        ]
+        opponents = Opponents(profile, rivals, profile.selfplay.bot_share)
     meters = [Meter(profile) for _ in entries]
     players = [
-        Player(load(run.path / entry["file"], stochastic, seed=0), profile, [meter])
+        Player(load(run.path / entry["file"], stochastic, seed=0), profile, opponents, [meter])
         for entry, meter in zip(entries, meters, strict=True)
     ]
     seeds = seed_stream(run.facts["seed"], VALIDATION, budget.episodes)
@@ -43,8 +48,16 @@ def promote(run: Run, stochastic: bool = False) -> dict[str, Any]:
         passed = all(gate["ok"] for gate in gates)
         candidates.append({**entry, "metrics": metrics, "gates": gates, "passed": passed})
     metric = profile.metric_names[0]
-    sign = 1 if profile.higher_is_better(metric) else -1
-    best = max(candidates, key=lambda c: (c["passed"], sign * c["metrics"][metric], c["cycle"]))
+    signs = {name: 1 if profile.higher_is_better(name) else -1 for name in profile.metric_names}
+
+    def rank(each: dict[str, Any]) -> tuple[Any, ...]:
+        return (
+            each["passed"],
+            *(sign * each["metrics"][m] for m, sign in signs.items()),
+            each["cycle"],
+        )
+
+    best = max(candidates, key=rank)
     return {
         "checkpoint": best["file"],
         "passed": best["passed"],

@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from playglass.errors import PlayglassError, ProfileError, suggest
+from playglass.learn.algorithms import ALGORITHMS
 from playglass.profile.fields import KeyProblem, Section, SourceName
 from playglass.profile.loader import load_profile, locate, read_toml
 from playglass.profile.problems import Layer, explain
@@ -21,7 +22,6 @@ from playglass.profile.schema import Profile
 from playglass.runs.folder import slug
 from playglass.sources.choose import source_name
 from playglass.workflows.evaluate import MAX_EPISODES
-from playglass.workflows.train import ALGORITHMS
 
 MAX_SEEDS = 1000
 
@@ -48,7 +48,7 @@ class Variant(Section, frozen=True):
             raise KeyProblem(("minutes",), "give `steps` or `minutes`, not both.")
         if self.algo not in (None, *ALGORITHMS):
             raise KeyProblem(
-                ("algo",), f"there is no such learner. {suggest(self.algo, ALGORITHMS)}"
+                ("algo",), f"there is no such learner. {suggest(str(self.algo), ALGORITHMS)}"
             )
         return self
 

@@ -1,27 +1,24 @@
 """The three CSV logs of a run: a row for each episode, each cycle and each optimizer epoch."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from playglass.learn.ppo import EpochLog
+from playglass.learn.algorithms import algorithm
 from playglass.pilot.episode import Episode
-from playglass.profile.schema import Profile
 from playglass.runs.accounting import Accounting
 from playglass.runs.board import Board
 from playglass.runs.folder import CYCLES, EPISODES, EPOCHS
 from playglass.runs.logs import CsvLog
-from playglass.workflows.training.messages import Delivery
+from playglass.workflows.training.messages import Delivery, Plan
 
 _WHEN = ("step", "train_seconds")
 
 
 class Journal:
-    def __init__(
-        self, run: Path, profile: Profile, sizes: Mapping[str, int], done: Accounting
-    ) -> None:
+    def __init__(self, plan: Plan, sizes: Mapping[str, int], done: Accounting) -> None:
+        run, profile = plan.path, plan.profile
         self._profile = profile
         metrics = [f"metric.{name}" for name in profile.metric_names]
         terms = [f"reward.{name}" for name in profile.reward]
@@ -29,7 +26,7 @@ class Journal:
         self._columns = columns = {
             EPISODES: ["episode", *_WHEN, "copy", "length", "ending", *metrics, "reward", *terms],
             CYCLES: ["cycle", *_WHEN, "transitions", "reward", *terms, *actions],
-            EPOCHS: ["cycle", "epoch", *_WHEN, *EpochLog._fields],
+            EPOCHS: ["cycle", "epoch", *_WHEN, *algorithm(plan.algo).module.Log._fields],
         }
         self._logs = {
             name: CsvLog(run / name, columns[name], sizes.get(name, 0)) for name in columns
@@ -58,13 +55,13 @@ class Journal:
                 (
                     *(accounting.completed_episodes, step, seconds),
                     *(episode.row, episode.steps, episode.ending),
-                    *episode.metrics(self._profile).values(),
+                    *map(episode.metrics(self._profile).get, self._profile.metric_names),
                     *(sum(episode.terms.values()), *episode.terms.values()),
                 )
             )
         self._append(EPISODES, rows)
 
-    def add_cycle(self, accounting: Accounting, epochs: list[EpochLog], delivery: Delivery) -> None:
+    def add_cycle(self, accounting: Accounting, epochs: Sequence[Any], delivery: Delivery) -> None:
         """Log each epoch, and the rollout's mean reward and share of each action."""
         assert delivery.rollout is not None
         assert delivery.term_totals is not None

@@ -11,13 +11,14 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.envs.arena import TRAINING, Arena, seed_stream
 from playglass.errors import RunError
-from playglass.learn.choice import choose
+from playglass.learn.algorithms import algorithm
+from playglass.learn.contract import Moment
 from playglass.learn.rollout import RolloutBuffer
 from playglass.pilot.episode import Episode
 from playglass.scene import LOST
 from playglass.workflows.remote import Worker
 from playglass.workflows.training.messages import Delivery, Lesson, LoopState, Plan, Start
-from playglass.workflows.training.trainee import new_network
+from playglass.workflows.training.pool import Pool
 
 _PROGRESS_S = 0.25
 
@@ -36,21 +37,28 @@ class Progress(NamedTuple):
 class ControlLoop:
     """At most one rollout waits behind the one being learned, which bounds the policy's lag."""
 
-    def __init__(self, plan: Plan, arena: Arena, trainee: Worker, start: Start) -> None:
-        self._arena, self._trainee, self._goal = arena, trainee, start.goal
-        self._network = new_network(plan)
-        self._network.set_weights(start.weights)
+    def __init__(
+        self, plan: Plan, arena: Arena, pool: Pool | None, trainee: Worker, start: Start
+    ) -> None:
+        self._arena, self._pool, self._trainee, self._goal = arena, pool, trainee, start.goal
+        self._model, algo = plan.new_model(), algorithm(plan.algo)
+        self._model.set_weights(start.weights)
+        self._explorer = algo.explorer(self._model, plan.profile, plan.source, arena.rows)
         self._rng = np.random.default_rng([plan.seed, 0])
+        self._state = {f"explorer.{name}": a for name, a in self._explorer.state.items()}
+        self._state |= {} if arena.real_time else arena.state
+        if pool is not None:
+            pool.rng = self._rng
+            self._state |= {f"pool.{name}": array for name, array in pool.state.items()}
         self._steps = self._first_step = start.accounting.recorded_interactions
         self._seconds = self._first_second = start.accounting.train_seconds
         if start.loop is not None:
-            self._rng.bit_generator.state = start.loop.rng
-        if start.loop is not None and start.loop.arena:
             self._restore(start.loop, plan)
-        else:
+        if start.loop is None or arena.real_time:
             arena.reset(seed_stream(plan.seed + self._steps, TRAINING, arena.rows))
-        steps = plan.profile.ppo.rollout_steps[plan.source]
-        self._buffer = RolloutBuffer(steps, arena.pilot.step.observation)
+        enough = algo.cycle_steps(plan.profile, plan.source, arena.rows)
+        self._buffer = RolloutBuffer(enough, arena.pilot.step.observation)
+        self._model.assess(arena.pilot.step.observation)  # compiles, before the clock starts
         self._terms = np.zeros_like(arena.pilot.step.terms)
         self._gathering = Delivery()
         self._waiting: Delivery | None = None
@@ -85,17 +93,20 @@ class ControlLoop:
         self._gathering.partial = self._buffer.transitions
         return self._stamped(self._gathering)
 
-    def _share(self) -> float:
+    def _share(self, steps_before: int = 0, seconds_before: float = 0) -> float:
+        """Return how much of the way from some point of the run to its goal has been gone."""
         if self._goal.steps is not None:
-            return (self._steps - self._first_step) / (self._goal.steps - self._first_step)
+            return (self._steps - steps_before) / (self._goal.steps - steps_before)
         assert self._goal.seconds is not None
-        return (self._seconds - self._first_second) / (self._goal.seconds - self._first_second)
+        return (self._seconds - seconds_before) / (self._goal.seconds - seconds_before)
 
     def _step(self) -> None:
         arena, before = self._arena, self._buffer.transitions
-        groups, values = self._network.assess(arena.pilot.step.observation)
-        actions, log_probabilities = choose(groups, self._rng)
-        step = arena.step(actions)
+        step, moment = arena.pilot.step, Moment(self._steps, self._share())
+        actions, log_probabilities, values = self._explorer.act(
+            step.observation, step.live, moment, self._rng
+        )
+        arena.step(actions)
         outcome = step.reward, step.terminated, step.valid, step.observation
         self._buffer.add(actions, log_probabilities, values, *outcome)
         self._steps += self._buffer.transitions - before
@@ -119,8 +130,9 @@ class ControlLoop:
         delivery.rollout = self._buffer.take()
         delivery.term_totals = self._terms.sum(axis=0, dtype=float)
         self._terms[:] = 0
-        arrays = {} if self._arena.real_time else self._arena.state
-        saved = {name: np.frombuffer(array.tobytes(), np.uint8) for name, array in arrays.items()}
+        if self._pool is not None:
+            self._pool.offer(self._model.arrays, self._steps)
+        saved = {name: np.frombuffer(a.tobytes(), np.uint8) for name, a in self._state.items()}
         delivery.loop = LoopState(saved, dict(self._rng.bit_generator.state))
         if (stale := self._waiting) is not None and stale.rollout is not None:
             delivery.discarded += stale.discarded + int(stale.rollout.valid.sum())
@@ -137,7 +149,7 @@ class ControlLoop:
                 self._waiting = None
         if self._learning is not None and (wait or self._learning.done()):
             self._lesson, self._learning = self._learning.result(), None
-            self._network.set_weights(self._lesson.weights)
+            self._model.set_weights(self._lesson.weights)
 
     def _stamped(self, delivery: Delivery) -> Delivery:
         delivery.train_seconds = self._seconds
@@ -146,16 +158,17 @@ class ControlLoop:
         return delivery
 
     def _restore(self, loop: LoopState, plan: Plan) -> None:
-        for name, array in self._arena.state.items():
-            if name not in loop.arena or len(loop.arena[name]) != array.nbytes:
+        self._rng.bit_generator.state = loop.rng
+        for name, array in self._state.items():
+            if name not in loop.arrays or len(loop.arrays[name]) != array.nbytes:
                 raise RunError(
                     f"The saved games in {plan.path} do not fit its profile.toml. Undo the edits "
                     "to it, or start a new run."
                 )
-            array.reshape(-1).view(np.uint8)[:] = loop.arena[name]
+            array[...] = np.frombuffer(loop.arrays[name], array.dtype).reshape(array.shape)
 
     def _progress(self) -> Progress:
         timing = self._arena.source.timing
         missed = None if timing is None else timing.summary()["missed_share"]
-        share = min(1.0, self._share())
+        share = min(1.0, self._share(self._first_step, self._first_second))
         return Progress(share, self._steps, self._seconds, list(self._recent), self._lesson, missed)

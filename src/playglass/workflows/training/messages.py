@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 from playglass.compiled import Array
 from playglass.desktop.pacing import Timing
-from playglass.learn.ppo import EpochLog
+from playglass.learn.algorithms import algorithm
+from playglass.learn.contract import Model
 from playglass.learn.rollout import Rollout
 from playglass.pilot.episode import Episode
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.runs.accounting import Accounting
+from playglass.workflows.policies import blueprint
 
 
 class Budget(NamedTuple):
@@ -29,18 +31,22 @@ class Plan(NamedTuple):
     path: Path
     profile: Profile
     source: SourceName
+    algo: str
     instances: int
     seed: int
     budget: Budget | None
     """To be spent on top of what a resumed run has done; None to finish its last budget."""
     resuming: bool
 
+    def new_model(self) -> Model:
+        return algorithm(self.algo).model(*blueprint(self.profile, self.algo), self.seed)
+
 
 class LoopState(NamedTuple):
     """The control loop between two rollouts."""
 
-    arena: dict[str, Array]
-    """As bytes; empty in real time, where a game cannot be put back."""
+    arrays: dict[str, Array]
+    """As bytes. In real time the arena is left out, since a game cannot be put back."""
     rng: dict[str, Any]
 
 
@@ -73,4 +79,5 @@ class Lesson(NamedTuple):
 
     weights: dict[str, Array]
     accounting: Accounting
-    last_epoch: EpochLog | None
+    figures: dict[str, float]
+    """The last row of its log."""

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from playglass.desktop.pacing import Timing
-from playglass.errors import RunError
-from playglass.learn.network import ActorCritic
-from playglass.learn.ppo import PpoLearner
-from playglass.pilot.pilot import Pilot
+from playglass.errors import RunError, TrainingError
+from playglass.learn.algorithms import algorithm
+from playglass.learn.contract import Outcome
+from playglass.learn.rollout import Rollout
 from playglass.runs import folder
 from playglass.runs.accounting import Accounting
 from playglass.runs.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
@@ -19,17 +19,11 @@ from playglass.workflows.training.journal import Journal
 from playglass.workflows.training.messages import Budget, Delivery, Lesson, LoopState, Plan, Start
 
 
-def new_network(plan: Plan) -> ActorCritic:
-    profile = plan.profile
-    size = Pilot(profile, 1).observation_size
-    return ActorCritic(size, profile.action_sizes, profile.network, plan.seed)
-
-
 class Trainee:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        rng = np.random.default_rng([plan.seed, 1])
-        self._learner = PpoLearner(new_network(plan), plan.profile.ppo, plan.source, rng)
+        self._rng, self._model = np.random.default_rng([plan.seed, 1]), plan.new_model()
+        self._policy = policy_facts(plan.profile, plan.algo) | {"source": plan.source}
         self._accounting = Accounting()
         self._loop: LoopState | None = None
         self._earlier_timing: Timing | None = None
@@ -39,6 +33,7 @@ class Trainee:
     def open(self) -> Start:
         """Make the run folder, or take up an old one at its last checkpoint."""
         plan = self._plan
+        self._learner = algorithm(plan.algo).learner(self._model, plan.profile, plan.source)
         self._lock = folder.lock(plan.path)
         try:
             self._open()
@@ -51,22 +46,22 @@ class Trainee:
         """Run one cycle, log it, and save if it is time."""
         assert delivery.rollout is not None
         accounting, count = self._accounting, int(delivery.rollout.valid.sum())
-        learned = accounting.optimized_transitions
-        epochs = self._learner.update(delivery.rollout, learned) if count else []
+        logs, optimized = self._update(delivery.rollout) if count else ([], 0)
         self._take(delivery)
-        self._weights, self._loop = self._learner.network.weights(), delivery.loop
-        if epochs and epochs[0].optimizer_steps:
-            accounting.optimized_transitions += count
+        self._weights, self._loop = self._model.weights(), delivery.loop
+        accounting.optimized_transitions += optimized
+        accounting.discarded_interactions += count - optimized
+        if optimized:
             accounting.completed_cycles += 1
-            accounting.optimizer_epochs_total += len(epochs)
-            self._journal.add_cycle(accounting, epochs, delivery)
-        else:  # the acting policy was so old that the KL stop came before the first step
-            accounting.discarded_interactions += count
+            accounting.optimizer_epochs_total += len(logs)
+            self._journal.add_cycle(accounting, logs, delivery)
         settings = self._plan.profile.train
-        overdue = accounting.train_seconds - self._saved_s >= settings.save_s
-        if overdue or is_due(accounting.completed_cycles, settings.keep_snapshots):
+        if accounting.train_seconds - self._saved_s >= settings.save_s:
             self._save("running")
-        return Lesson(self._weights, replace(accounting), epochs[-1] if epochs else None)
+        elif is_due(accounting.completed_cycles, settings.keep_snapshots):
+            self._snapshot()
+            self._write_summary("running")
+        return Lesson(self._weights, replace(accounting), logs[-1]._asdict() if logs else {})
 
     def finish(self, delivery: Delivery, status: str) -> None:
         """Save the state after the last whole cycle, and account for what came after it."""
@@ -97,27 +92,27 @@ class Trainee:
             sizes = self._restore(load_checkpoint(plan.path / folder.RESUME))
         else:
             assert plan.budget is not None
-            facts = {"source": plan.source, "algo": "ppo", "instances": plan.instances}
+            facts = {"source": plan.source, "algo": plan.algo, "instances": plan.instances}
             self._run = folder.create(plan.path, plan.profile, facts | {"seed": plan.seed})
             self._goal, sizes = plan.budget, {}
-        self._weights = self._learner.network.weights()
-        self._journal = Journal(plan.path, plan.profile, sizes, self._accounting)
+        self._weights = self._model.weights()
+        self._journal = Journal(plan, sizes, self._accounting)
         self._snapshots = Snapshots(plan.path)
         self._snapshots.drop_after(self._accounting.completed_cycles)
         self._save("running")
 
     def _restore(self, checkpoint: Checkpoint) -> dict[str, int]:
-        facts, learner = checkpoint.facts, self._learner
+        facts = checkpoint.facts
         try:
-            learner.network.set_weights(checkpoint.group("network"))
-        except RuntimeError:
+            self._model.set_weights(checkpoint.group("network"))
+            self._learner.set_state(checkpoint.group("learner"))
+        except (KeyError, ValueError):
             raise RunError(
                 f"The checkpoint in {self._plan.path} does not fit its {folder.PROFILE}. Undo the "
-                "edits to features, actions or network, or start a new run."
+                "edits to features, actions or sizes, or start a new run."
             ) from None
-        learner.set_optimizer_state(checkpoint.group("optimizer"))
-        learner.rng.bit_generator.state = facts["learner_rng"]
-        self._loop = facts["loop_rng"] and LoopState(checkpoint.group("arena"), facts["loop_rng"])
+        self._rng.bit_generator.state = facts["learner_rng"]
+        self._loop = facts["loop_rng"] and LoopState(checkpoint.group("loop"), facts["loop_rng"])
         self._timing = self._earlier_timing = facts["timing"] and Timing(**facts["timing"])
         self._accounting = done = Accounting(**facts["accounting"])
         self._goal = _goal(self._plan, done, Budget(*facts["goal"]))
@@ -135,30 +130,45 @@ class Trainee:
             self._timing = delivery.timing.plus(self._earlier_timing)
         self._journal.add_episodes(accounting, delivery.episodes)
 
+    def _update(self, rollout: Rollout) -> Outcome:
+        with np.errstate(all="ignore"):
+            outcome = self._learner.update(
+                rollout, self._accounting.optimized_transitions, self._rng
+            )
+        if not all(
+            np.isfinite(each).all() for each in [*self._model.arrays.values(), *outcome.logs]
+        ):
+            raise TrainingError(
+                f"{self._plan.algo}'s numbers overflowed. The last good checkpoint is kept. Lower "
+                "the learning rate or the reward weights."
+            )
+        return outcome
+
+    def _snapshot(self) -> None:
+        done, snapshots = self._accounting, self._snapshots
+        if done.completed_cycles > (snapshots.entries or [{"cycle": 0}])[-1]["cycle"]:
+            entry = {"cycle": done.completed_cycles, "steps": done.optimized_transitions}
+            entry_with_time = entry | {"train_seconds": round(done.train_seconds, 3)}
+            keep = self._plan.profile.train.keep_snapshots
+            snapshots.add(entry_with_time, self._policy, self._weights, keep)
+
     def _save(self, status: str) -> None:
-        plan, accounting, snapshots = self._plan, self._accounting, self._snapshots
-        policy = policy_facts(plan.profile, self._learner.network) | {"source": plan.source}
-        if accounting.completed_cycles > (snapshots.entries or [{"cycle": 0}])[-1]["cycle"]:
-            entry = {
-                "cycle": accounting.completed_cycles,
-                "steps": accounting.optimized_transitions,
-                "train_seconds": round(accounting.train_seconds, 3),
-            }
-            snapshots.add(entry, policy, self._weights, plan.profile.train.keep_snapshots)
+        plan, accounting = self._plan, self._accounting
+        self._snapshot()
         facts: dict[str, Any] = {
             "accounting": asdict(accounting),
             "goal": self._goal,
-            "learner_rng": self._learner.rng.bit_generator.state,
+            "learner_rng": self._rng.bit_generator.state,
             "loop_rng": self._loop and self._loop.rng,
             "timing": self._timing and asdict(self._timing),
             "log_sizes": self._journal.sizes(),
         }
         save_checkpoint(
             plan.path / folder.RESUME,
-            policy | facts,
+            self._policy | facts,
             network=self._weights,
-            optimizer=self._learner.optimizer_state(),
-            arena=self._loop.arena if self._loop else {},
+            learner=self._learner.state(),
+            loop=self._loop.arrays if self._loop else {},
         )
         self._write_summary(status)
         self._saved_s = accounting.train_seconds

@@ -1,0 +1,78 @@
+"""The three parts of every algorithm: a model that plays, its exploration, and its learner."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from playglass.compiled import Array
+from playglass.learn.rollout import Rollout
+
+
+class Spaces(NamedTuple):
+    observation_size: int
+    action_sizes: tuple[int, ...]
+    """How many actions each group has."""
+
+
+class Model(ABC):
+    """`Model(spaces, layout, seed)` makes one, where the layout is plain JSON."""
+
+    spaces: Spaces
+    arrays: dict[str, Array]
+    """The weights themselves, not a copy."""
+
+    @abstractmethod
+    def assess(self, observations: Array) -> tuple[list[Array], Array]:
+        """From float32 [B, F], return each group's log-probabilities [B, A] and V or mean Q [B]."""
+
+    def weights(self) -> dict[str, Array]:
+        return {name: array.copy() for name, array in self.arrays.items()}
+
+    def set_weights(self, weights: Mapping[str, Array]) -> None:
+        if {k: a.shape for k, a in weights.items()} != {k: a.shape for k, a in self.arrays.items()}:
+            raise ValueError("the weights have other names or shapes than the model's")
+        for name, array in self.arrays.items():
+            array[...] = weights[name]
+
+
+class Moment(NamedTuple):
+    """How far a training has come."""
+
+    steps: int
+    share: float
+
+
+class Explorer(Protocol):
+    """Chooses the actions of N rows in training. It lives in the control loop."""
+
+    state: dict[str, Array]
+    """The arrays that, saved and written back, go on exactly."""
+
+    def act(
+        self, observations: Array, live: Array, moment: Moment, rng: np.random.Generator
+    ) -> tuple[Array, Array, Array]:
+        """Return a Rollout's actions, log_probabilities and values for one step."""
+
+
+class Outcome(NamedTuple):
+    logs: Sequence[Any]
+    """A named tuple for each optimizer epoch."""
+    optimized: int
+    """How many of the rollout's transitions were learned from."""
+
+
+class Learner(ABC):
+    """`Learner(model, profile, source)` makes one."""
+
+    @abstractmethod
+    def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
+        """Change the model by one cycle, after steps_before transitions have been learned from."""
+
+    def state(self) -> dict[str, Array]:
+        """Return all that is needed to go on, other than the model's weights."""
+        return {}
+
+    def set_state(self, arrays: Mapping[str, Array]) -> None:  # noqa: B027 - some keep none
+        pass

@@ -1,0 +1,109 @@
+"""The reference learner of Lava duel: online Q-learning with a small network and no framework.
+
+As in the reference, there is no replay and no target network, greedy steps cause no update, and
+the end of a game does not stop bootstrapping.
+"""
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from playglass.compiled import Array, kernel
+from playglass.learn import backprop
+from playglass.learn.contract import Learner, Moment, Outcome, Spaces
+from playglass.learn.greedy import EpsilonGreedy, QModel, joint, joint_count
+from playglass.learn.rollout import Rollout
+from playglass.profile.fields import SourceName
+from playglass.profile.schema import Profile
+from playglass.profile.training import Qnet
+
+
+class Log(NamedTuple):
+    cost: float
+    """The mean of ½(Q − target)² before each update."""
+    updates: int
+
+
+class TanhNetwork(QModel):
+    def __init__(self, spaces: Spaces, layout: Any, seed: int = 0) -> None:
+        self.spaces, settings = spaces, Qnet.model_validate(layout)
+        self.sizes = np.array([spaces.observation_size, *settings.hidden, joint_count(spaces)])
+        self.layers = np.zeros(
+            (len(self.sizes) - 1, self.sizes[1:].max(), self.sizes[:-1].max() + 1)
+        )
+        self.activations = np.zeros((len(self.sizes), self.sizes.max()))
+        self.arrays = {}
+        for index, (inputs, outputs) in enumerate(pairwise(self.sizes)):
+            self.arrays[f"{index}.weight"] = self.layers[index, :outputs, :inputs]
+            self.arrays[f"{index}.bias"] = self.layers[index, :outputs, -1]
+        rng = np.random.default_rng(seed if settings.init_seed is None else settings.init_seed)
+        for array in self.arrays.values():
+            array[...] = rng.uniform(-settings.init_range, settings.init_range, array.shape)
+
+    def q_values(self, observations: Array) -> Array:
+        values = np.empty((len(observations), self.sizes[-1]))
+        backprop.forward_all(self.layers, self.sizes, observations, self.activations, values)
+        return values
+
+
+def explorer(model: TanhNetwork, profile: Profile, source: SourceName, rows: int) -> EpsilonGreedy:
+    settings = profile.qnet
+
+    def epsilon(moment: Moment) -> float:
+        return 1 - settings.greedy[moment.share >= settings.switch_share]
+
+    return EpsilonGreedy(model, rows, epsilon, settings.hold_steps)
+
+
+class OnlineLearner(Learner):
+    def __init__(self, model: TanhNetwork, profile: Profile, source: SourceName) -> None:
+        self._model, self._settings = model, profile.qnet
+
+    def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
+        model, settings = self._model, self._settings
+        used = rollout.valid & (rollout.log_probabilities < 0)
+        if not (count := int(used.sum())):
+            return Outcome([], 0)
+        # Copy by copy, so that one update follows another in the order of play.
+        by_copy, seen = used.T, rollout.observations.swapaxes(0, 1)
+        cost = learn_online(
+            model.layers,
+            model.sizes,
+            (model.activations, np.zeros_like(model.layers)),
+            (seen[:, :-1][by_copy], joint(rollout.actions, model.spaces).T[by_copy]),
+            (rollout.rewards.T[by_copy] * settings.reward_scale, seen[:, 1:][by_copy]),
+            np.array(settings.step_sizes),
+            settings.gamma,
+            settings.minibatch,
+        )
+        return Outcome([Log(cost, -(-count // settings.minibatch))], count)
+
+
+@kernel
+def learn_online(
+    layers: Array,
+    sizes: Array,
+    scratch: tuple[Array, Array],
+    before: tuple[Array, Array],
+    after: tuple[Array, Array],
+    step_sizes: Array,
+    gamma: float,
+    minibatch: int,
+) -> float:
+    """Learn from (observations, actions) and (rewards, next ones). Returns the mean cost."""
+    (activations, gradients), (observations, actions), (rewards, following) = scratch, before, after
+    cost, gathered = 0.0, 0
+    for n in range(len(actions)):
+        backprop.forward(layers, sizes, following[n], activations)
+        best = -1.0
+        for j in range(sizes[-1]):
+            best = max(best, activations[-1, j])
+        backprop.forward(layers, sizes, observations[n], activations)
+        target = rewards[n] + gamma * best
+        cost += backprop.backward(layers, sizes, activations, actions[n], target, gradients)
+        gathered += 1
+        if gathered == minibatch or n == len(actions) - 1:
+            backprop.descend(layers, sizes, gradients, step_sizes, gathered)
+            gathered = 0
+    return cost / len(actions)

@@ -1,0 +1,99 @@
+"""Tabular Q-learning over a discretisation that the profile names."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from playglass.compiled import Array, kernel
+from playglass.learn.contract import Learner, Outcome, Spaces
+from playglass.learn.greedy import EpsilonGreedy, QModel, joint, joint_count
+from playglass.learn.rollout import Rollout
+from playglass.profile.fields import SourceName
+from playglass.profile.schema import Profile
+
+
+class Log(NamedTuple):
+    cost: float
+    """The mean of ½(Q − target)² before each update."""
+    states_visited: int
+    """In this cycle."""
+
+
+class Table(QModel):
+    """The layout has `axes`, each a column of the observation and its cuts, and `merge`."""
+
+    def __init__(self, spaces: Spaces, layout: Any, seed: int = 0) -> None:
+        self.spaces = spaces
+        self._axes = [(int(c), np.array(cuts, np.float32)) for c, cuts in layout["axes"]]
+        cells = int(np.prod([len(cuts) + 1 for _, cuts in self._axes]))
+        self._merge = np.array(layout["merge"] or range(cells))
+        self.values = np.zeros((self._merge.max() + 1, joint_count(spaces)))
+        self.arrays = {"table": self.values}
+
+    def states(self, observations: Array) -> Array:
+        """From [..., F], return the states [...]."""
+        cells = np.zeros(observations.shape[:-1], np.int64)
+        for column, cuts in self._axes:
+            cells = cells * (len(cuts) + 1) + cuts.searchsorted(observations[..., column], "right")
+        return self._merge[cells]
+
+    def q_values(self, observations: Array) -> Array:
+        return self.values[self.states(observations)]
+
+
+class CountingExplorer(EpsilonGreedy):
+    """Explores by the action that has been taken least in the state, with ties drawn by lot."""
+
+    def __init__(self, table: Table, rows: int, epsilon: float) -> None:
+        super().__init__(table, rows, lambda _: epsilon, hold_steps=1)
+        self._table = table
+        self._visits = self.state["visits"] = np.zeros(table.values.shape, np.int64)
+
+    def _explore(self, observations: Array, rng: np.random.Generator) -> Array:
+        visits = self._visits[self._table.states(observations)]
+        return (visits + rng.random(visits.shape)).argmin(axis=1)
+
+    def _note(self, observations: Array, chosen: Array, live: Array) -> None:
+        np.add.at(self._visits, (self._table.states(observations[live]), chosen[live]), 1)
+
+
+def explorer(table: Table, profile: Profile, source: SourceName, rows: int) -> EpsilonGreedy:
+    settings = profile.qtable
+    if settings.chosen_form.count_visits:
+        return CountingExplorer(table, rows, settings.epsilon)
+    return EpsilonGreedy(table, rows, lambda _: settings.epsilon, hold_steps=1)
+
+
+class TableLearner(Learner):
+    def __init__(self, table: Table, profile: Profile, source: SourceName) -> None:
+        self._table, self._settings = table, profile.qtable
+
+    def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
+        states, valid = self._table.states(rollout.observations), rollout.valid
+        before, actions = states[:-1][valid], joint(rollout.actions, self._table.spaces)[valid]
+        discounts = np.where(rollout.terminated[valid], 0.0, self._settings.gamma)
+        steps = before, actions, rollout.rewards[valid], discounts, states[1:][valid]
+        cost = _sweep(self._table.values, *steps, self._settings.alpha)
+        return Outcome([Log(cost, len(np.unique(before)))], len(before))
+
+
+@kernel
+def _sweep(
+    values: Array,
+    states: Array,
+    actions: Array,
+    rewards: Array,
+    discounts: Array,
+    next_states: Array,
+    alpha: float,
+) -> float:
+    """Update values ([S, A]) by one transition after another. Returns the mean cost."""
+    cost = 0.0
+    for i in range(len(states)):
+        best = -np.inf
+        for value in values[next_states[i]]:
+            best = max(best, value)
+        error = rewards[i] + discounts[i] * best - values[states[i], actions[i]]
+        values[states[i], actions[i]] += alpha * error
+        cost += error**2 / 2
+    return cost / len(states)
