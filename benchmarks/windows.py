@@ -32,7 +32,8 @@ def classic():
 
 
 def play_and_count_frames(folder, seed):
-    from playglass.games.spaceprox.app import App
+    from playglass.games import new_game
+    from playglass.games.app import App
 
     class Counted(App):
         frames = 0
@@ -44,7 +45,7 @@ def play_and_count_frames(folder, seed):
                 with Path(folder, f"{seed}.fps").open("a") as file:
                     print(self.frames / (time.perf_counter() - started), file=file)
 
-    app = Counted(int(seed))
+    app = Counted(new_game("spaceprox"), int(seed))
     started = time.perf_counter()
     app.run()
 

@@ -23,7 +23,7 @@ SMALL = {"train.instances": 4, "ppo.rollout_steps": 16, "network.shared": [16]}
 
 
 def new_game(seed=0):
-    game = Simulation(1)
+    game = Simulation(1, 1)
     game.begin(0, seed)
     return game
 

@@ -126,6 +126,12 @@ def test_watch_writes_a_video_at_the_games_pace(cli, tmp_path, name, frames, wid
         (["report", "nowhere"], "not a run folder"),
         (["study", "nothing.toml"], "cannot be read"),
         (["probe", "spaceprox", "idle", "--set", "gates.blocked.at_most=1"], "'blocked_share'?"),
+        (["train", "spaceprox", "--algo", "dqm"], "Did you mean 'dqn'?"),
+        (["train", "spaceprox", "--algo", "qtable"], "Add a form"),
+        (["train", "spaceprox", "--self-play"], "a game for one player"),
+        (["train", "lavaduel", "--self-play", "--source", "window"], "one keyboard"),
+        (["watch", "lavaduel", "random", "--values"], "needs a policy that learned"),
+        (["play", "spaceprox", "--vs", "random"], "a game for one player"),
         (["play", "spaceprx"], "Did you mean 'spaceprox'?"),
     ],
 )
@@ -144,9 +150,14 @@ def test_json_output_holds_nothing_else():
 
 @pytest.mark.window
 @pytest.mark.parametrize(
-    "command", [["play", "spaceprox"], ["watch", "spaceprox", "idle", "--overlay"]]
+    ("command", "pixel", "colour"),
+    [
+        (["play", "spaceprox"], (170, 480), [84, 61, 46]),
+        (["play", "lavaduel", "--vs", "random"], (520, 900), [110, 220, 70]),
+        (["watch", "spaceprox", "idle", "--overlay"], (170, 480), [84, 61, 46]),
+    ],
 )
-def test_play_and_watch_show_the_game_until_escape(command, tidy):
+def test_play_and_watch_show_the_game_until_escape(command, pixel, colour, tidy):
     from playglass.desktop.display import PrivateDisplay
     from playglass.desktop.x11 import X11Window
 
@@ -155,7 +166,7 @@ def test_play_and_watch_show_the_game_until_escape(command, tidy):
     env = {"DISPLAY": display.name, "XAUTHORITY": display.authority, "SDL_VIDEODRIVER": "x11"}
     process = start_cli(*command, env=os.environ | env)
     try:
-        until(lambda: (f := window.grab()) is not None and f[170, 480, :3].tolist() == [84, 61, 46])
+        until(lambda: (f := window.grab()) is not None and f[pixel][:3].tolist() == colour)
         window.hold(frozenset(["escape"]))
         assert (process.communicate(timeout=60)[1], process.returncode) == ("", 0)
     finally:

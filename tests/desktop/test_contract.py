@@ -79,3 +79,18 @@ def test_a_private_display_admits_no_one_without_its_cookie(start):
         )
 
     assert (connects(display.authority), connects(os.devnull)) == (True, False)
+
+
+def test_an_error_about_a_window_that_has_gone_is_survived(start):
+    desktop = start()
+    connection = desktop._window._display
+    connection.create_resource_object("window", 0x1F000001).kill_client()  # BadValue
+    connection.sync()
+    assert desktop.grab() is not None
+
+
+def test_a_new_launch_is_found_even_if_nobody_looked_while_the_old_window_closed(start):
+    desktop = start()
+    desktop.launch(0)
+    until(lambda: desktop._window._screen.root.query_tree().children)
+    assert until(lambda: desktop.grab() is not None, timeout_s=10)

@@ -14,7 +14,7 @@ SHORT = {"game.episode_s": 1}
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("source", ["sim", "pixels"])
-@pytest.mark.parametrize("name", ["spaceprox", "spaceprox-classic"])
+@pytest.mark.parametrize("name", ["spaceprox", "spaceprox-classic", "lavaduel"])
 def test_check_env(name, source):
     env = gymnasium.make(f"playglass:playglass/{name}-v0", source=source)
     check_env(env.unwrapped)

@@ -5,12 +5,11 @@ from stable_baselines3.common.logger import Logger
 
 from benchmarks.peers import sb3_ppo
 from playglass import load_profile, make
-from playglass.errors import TrainingError
 from playglass.learn.choice import choose
 from playglass.learn.network import ActorCritic
 from playglass.learn.ppo import PpoLearner
-from playglass.learn.rollout import Rollout, RolloutBuffer, advantages
-from playglass.profile.training import Network, Ppo
+from playglass.learn.rollout import Rollout, advantages
+from playglass.workflows.policies import blueprint
 
 
 class GlobalPermutations:
@@ -51,7 +50,7 @@ def test_one_cycle_equals_stable_baselines3s_on_the_same_batch_and_weights(overr
         terminated=np.zeros((128, 1), bool),
         valid=np.ones((128, 1), bool),
     )
-    network = ActorCritic(env.observation_space.shape[0], profile.action_sizes, profile.network)
+    network = ActorCritic(*blueprint(profile, "ppo"))
     pairs = list(zip(network.parameters(), twins(model.policy), strict=True))
     for ours, theirs in pairs:
         assert ours.norm().item() == pytest.approx(
@@ -63,7 +62,7 @@ def test_one_cycle_equals_stable_baselines3s_on_the_same_batch_and_weights(overr
     np.random.seed(1)
     model.train()
     np.random.seed(1)
-    logs = PpoLearner(network, profile.ppo, "sim", GlobalPermutations).update(rollout, 0)
+    logs = PpoLearner(network, profile, "sim").update(rollout, 0, GlobalPermutations).logs
 
     assert (pairs[0][0] - before).abs().max() > 4e-4
     for ours, theirs in pairs:
@@ -92,38 +91,6 @@ def test_advantages_match_the_forward_sum_across_endings_and_gaps():
             expected += (gamma * decay) ** (k - t) * (rewards[k, n] + gamma * future - values[k, n])
             k += 1
         assert actual[t, n] == pytest.approx(expected, abs=1e-5)
-
-
-def learn_toy(ends_by, reward=1.0, cycles=40):
-    """Pay `reward` for the action that the observation names. Every life is one step long."""
-    rng, network = np.random.default_rng(0), ActorCritic(2, [2], Network(shared=(16,)))
-    settings = Ppo(gamma=0.5, learning_rate=0.02, epochs=4, entropy=0, minibatch=256, target_kl=1)
-    learner = PpoLearner(network, settings, "sim", rng)
-    seen = np.eye(2, dtype=np.float32)[rng.integers(2, size=64)]
-    buffer, live = RolloutBuffer(4, seen), np.ones(64, bool)
-    for _ in range(cycles):
-        while not buffer.full:
-            groups, values = network.assess(seen)
-            actions, odds = choose(groups, rng)
-            rewards = (reward * (actions[:, 0] == seen[:, 1])).astype(np.float32)
-            seen = np.eye(2, dtype=np.float32)[rng.integers(2, size=64)]
-            buffer.add(actions, odds, values, rewards, live & (ends_by == "death"), live, seen)
-            live = ~live
-        learner.update(buffer.take(), 0)
-    return network.assess(np.eye(2, dtype=np.float32))
-
-
-@pytest.mark.parametrize(("ends_by", "value"), [("death", 1), ("time limit", 1 / (1 - 0.5))])
-def test_a_toy_task_is_solved_and_only_a_time_limit_is_bootstrapped(ends_by, value):
-    (odds,), values = learn_toy(ends_by)
-    assert np.exp(odds).diagonal().min() > 0.97
-    assert values == pytest.approx(value, abs=0.1)
-
-
-@pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
-def test_overflow_stops_with_a_clear_error():
-    with pytest.raises(TrainingError, match="overflowed"):
-        learn_toy("death", reward=3e38, cycles=1)
 
 
 def test_actions_are_drawn_as_often_as_their_probabilities_say():

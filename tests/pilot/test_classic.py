@@ -11,6 +11,7 @@ import playglass
 from benchmarks import plain_vision
 from playglass.envs.arena import Arena
 from playglass.learn.network import ActorCritic
+from playglass.workflows.policies import blueprint
 
 
 def test_observation_reward_and_aim_follow_the_reference_step_by_step(classic):
@@ -61,8 +62,8 @@ def test_on_the_step_of_death_only_score_damage_and_death_apply(classic):
 
 
 def test_the_classic_network_has_202826_parameters(classic):
-    network = ActorCritic(playglass.make(classic).observation_space.shape[0], [9], classic.network)
-    assert (network.observation_size, len(classic.reward)) == (76, 12)
+    network = ActorCritic(*blueprint(classic, "ppo"))
+    assert (network.spaces.observation_size, len(classic.reward)) == (76, 12)
     assert sum(parameter.numel() for parameter in network.parameters()) == 202_826
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from benchmarks.plain_vision import DIRECTIONS
 from playglass import load_profile
 from playglass.pilot.pilot import Pilot
 from playglass.scene import LOST, PLAYING, RESETTING, SUSPENDED, Layout
@@ -143,6 +144,22 @@ def test_each_kind_of_ending_terminates_and_lets_go_of_the_keys(ending, last):
 def test_an_action_can_point_in_a_direction_from_the_player(degrees, expected):
     bench = Bench(gunner=False, actions__aim={"shoot": {"keys": "space", "aim_deg": degrees}})
     assert bench.show(0) == pytest.approx(expected)
+
+
+def test_the_miss_block_matches_flying_each_way_in_small_steps():
+    block = {"object": "enemy", "speed": 240, "horizon_s": 0.5, "range_px": 120}
+    bench, before = (
+        Bench(features=False, features__miss=block),
+        np.array([(400.0, 250), (600, 330)]),
+    )
+    speeds = np.array([(150, 100), (-200, 20)])
+    bench.show(0, before)
+    bench.show(0.08, now := before + 0.08 * speeds)
+    times = np.linspace(0, 0.5, 2001)[:, None, None]
+    for value, way in zip(bench.step.observation[0], [(0, 0), *DIRECTIONS], strict=True):
+        player = (480, 320) + times * 240 * np.divide(way, np.hypot(*way) or 1)
+        nearest = np.linalg.norm(now + times * speeds - player, axis=2).min()
+        assert value == pytest.approx(max(0, 1 - nearest / 120), abs=1e-3)
 
 
 def test_a_product_of_groups_holds_the_keys_of_each():

@@ -44,7 +44,12 @@ def test_training_ends_with_a_complete_self_contained_report(run):
     page = Page(run.path / "report.html")
     assert set(page.charts) == {
         *("score_per_min", "hp_lost_per_min", "survival_s", "Reward a step", "Reward by term"),
-        *("Where the player went", "Actions in play: move", "Actions in training: move"),
+        *(
+            "Where the player went",
+            "Value map",
+            "Actions in play: move",
+            "Actions in training: move",
+        ),
         *("Steps a second", "Entropy", "Policy loss", "Value loss", "KL", "Clip fraction"),
     }
     assert "maximum" in page.words_in("Entropy")
@@ -81,3 +86,15 @@ def test_a_window_runs_report_shows_its_timing(tmp_path, tidy):
     assert {"Work in a step", "Lateness of a step"} < set(page.charts)
     assert "Clock control: none" in page.text
     assert [each["source"] for each in run.summary["evaluations"]] == ["window"]
+
+
+@pytest.mark.parametrize(
+    ("algo", "chart"), [("dqn", "TD loss"), ("qnet", "Cost"), ("qtable", "Cost")]
+)
+def test_every_learner_gets_its_own_charts_and_a_value_map(tmp_path, monkeypatch, algo, chart):
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    sets = SMALL | {"game.episode_s": 1, "qnet.cycle_steps": 60, "qtable.cycle_steps": 60}
+    run = playglass.train("lavaduel-classic", algo=algo, steps=130, out=tmp_path, overrides=sets)
+    charts = Page(run.path / "report.html").charts
+    assert {chart, "Value map"} < set(charts)
+    assert "Entropy" not in charts

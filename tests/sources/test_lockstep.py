@@ -78,7 +78,7 @@ def test_state_that_is_not_drawn_never_changes_a_scene(best, source):
             bullets[1]["x"][bullets[1]["frames_left"] == 0] = 400
             for name in ("random", "shot_wait", "reload_wait", "immune_wait", "best"):
                 players[name][1] = 5
-            arena.source._look()
+            arena.source.look()
             for array in arena.source.scene[1:4]:
                 assert array[0].tolist() == array[1].tolist()
             players[:], enemies[:], bullets[:] = kept

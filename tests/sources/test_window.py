@@ -29,7 +29,7 @@ def chase(observation):
 def test_spaceprox_from_launch_through_a_pause_and_death_to_the_next_life():
     with playglass.make("spaceprox", "window", {"gunner": False}) as env:
         observation, _ = env.reset(seed=1)
-        (game,) = children("spaceprox.app")
+        (game,) = children("games.app")
         copy = env.arena.source._copies[0]
         copy.hold(frozenset("p"))
         until(lambda: "PAUSED" in copy.desktop.title())
@@ -43,7 +43,7 @@ def test_spaceprox_from_launch_through_a_pause_and_death_to_the_next_life():
         env.reset()
         scene = env.arena.source.scene
         assert (centres(env.profile, scene, "player"), scene.readings[0, 0]) == ([(480, 520)], 100)
-        assert children("spaceprox.app") == [game]  # restarted by its R key, not launched again
+        assert children("games.app") == [game]  # restarted by its R key, not launched again
 
 
 def test_the_gunner_scores_through_a_window():

@@ -36,7 +36,7 @@ def test_random_against_random_is_cannot_tell_about_95_percent_of_the_time():
 def test_results_do_not_depend_on_how_many_copies_run_side_by_side():
     """Lives here last from seconds to the limit, so taking the first to finish would show."""
     sets = {"endings.hit": {"kind": "reading", "reading": "health", "at_most": 92}, "gunner": False}
-    sets["metrics.hit_rate"] = {"kind": "ending", "ending": "hit", "higher_is_better": False}
+    sets["metrics.hit_rate"] = {"kind": "ending", "ending": "hit", "better": "lower"}
     profile = playglass.load_profile("spaceprox", sets | {"game.episode_s": 20})
     env, lives = playglass.make(profile), []
     for seed in seed_stream(3, EVALUATION, 12):

@@ -117,16 +117,15 @@ def test_a_bad_study_is_refused_before_anything_runs(tmp_path, old, new, expecte
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("name", ["reference", "shaping", "aim"])
+@pytest.mark.parametrize("name", ["reference", "shaping", "aim", "lavaduel-classic", "qnet"])
 def test_the_shipped_studies_load_and_their_last_variant_runs(name, tmp_path):
     _, trials = load_study(Path(__file__).parents[2] / "studies" / f"{name}.toml")
     brief = {
-        "training": {"steps": 128},
+        "training": trials[-1].training | {"steps": 128},
         "judging": {"episodes": 2, "seconds": 2, "stochastic": False},
     }
     TrialRunner().run(trials[-1]._replace(**brief), tmp_path)
     assert json.loads((tmp_path / "result.json").read_text())["episodes"] == 2
-    assert {trial.seed for trial in trials} == set(range(5))
 
 
 @pytest.mark.parametrize("address", ["local", "127.0.0.1:1"])

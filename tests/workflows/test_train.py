@@ -67,12 +67,28 @@ def test_training_beats_random_by_the_games_own_score(tmp_path):
     assert trained["low"] > 1.15 * random["high"]
 
 
-@pytest.mark.parametrize("source", ["sim", "pixels"])
-def test_a_resumed_run_equals_an_unbroken_one(tmp_path, source):
-    whole = train(tmp_path / "whole", source=source, steps=400)
-    broken = train(tmp_path / "broken", source=source, steps=20, instances=4)
+@pytest.mark.parametrize(
+    ("profile", "algo", "source", "extra"),
+    [
+        ("spaceprox", "ppo", "sim", {}),
+        ("spaceprox", "ppo", "pixels", {}),
+        ("lavaduel", "ppo", "sim", {"selfplay": {"enabled": True, "refresh_steps": 60, "pool": 2}}),
+        (
+            "lavaduel-dodge",
+            "dqn",
+            "sim",
+            {"dqn": {"replay_size": 100, "batch": 32, "explore_steps": 300}},
+        ),
+        ("lavaduel-classic", "qnet", "sim", {"qnet": {"cycle_steps": 60, "greedy": [0, 0]}}),
+        ("lavaduel-classic", "qtable", "sim", {"qtable": {"cycle_steps": 60, "form": "tiles"}}),
+    ],
+)
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, profile, algo, source, extra):
+    options = {"profile": profile, "overrides": SHORT_LIVES | extra, "algo": algo, "source": source}
+    whole = train(tmp_path / "whole", steps=400, **options)
+    broken = train(tmp_path / "broken", steps=20 if algo == "ppo" else 70, instances=4, **options)
     for _ in range(2):
-        playglass.resume(broken, steps=150, evaluate=False)
+        playglass.resume(broken, steps=130, evaluate=False)
     playglass.resume(broken, steps=400 - broken.summary["recorded_interactions"], evaluate=False)
     np.testing.assert_equal(
         *(load_checkpoint(r.path / folder.RESUME).arrays for r in (whole, broken))
@@ -80,12 +96,15 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, source):
     for log in ("episodes.csv", "epochs.csv", "cycles.csv"):
         assert without_times(whole.path / log) == without_times(broken.path / log)
     assert check_books(broken) | {"train_seconds": 0} == whole.summary | {"train_seconds": 0}
-    other = train(tmp_path / "other", source=source, steps=400, seed=1)
+    other = train(tmp_path / "other", steps=400, seed=1, **options)
     assert without_times(other.path / "epochs.csv") != without_times(whole.path / "epochs.csv")
 
 
-def test_a_small_budget_still_gets_updates(tmp_path):
-    assert check_books(train(tmp_path, overrides={}, steps=1000))["completed_cycles"] >= 4
+@pytest.mark.parametrize("algo", ["ppo", "dqn", "qnet", "qtable"])
+def test_a_small_budget_still_gives_a_policy(tmp_path, algo):
+    run = train(tmp_path, "lavaduel-classic", {}, algo=algo, steps=1000)
+    assert run.summary["optimized_transitions"] > 800
+    assert playglass.load(run)(np.zeros(26)) in range(4)
 
 
 def test_snapshots_on_disk_are_bounded(tmp_path):
@@ -110,11 +129,15 @@ def test_a_folder_in_use_is_refused_and_left_alone(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
-def test_overflow_keeps_the_last_good_checkpoint(tmp_path):
-    run = train(tmp_path, steps=128)
+@pytest.mark.parametrize("algo", ["ppo", "dqn", "qnet", "qtable"])
+def test_overflow_stops_every_learner_and_keeps_the_last_good_checkpoint(tmp_path, algo):
+    sets = SMALL | {"reward.living.weight": 0.125, "qnet.cycle_steps": 60, "qtable.cycle_steps": 60}
+    run = train(tmp_path, "lavaduel-classic", sets, algo=algo, steps=128)
     profile = tmp_path / "profile.toml"
-    profile.write_text(profile.read_text().replace("weight = 0.002", "weight = 3e36"))
-    with pytest.raises(TrainingError, match="last good checkpoint is kept"):
+    profile.write_text(profile.read_text().replace("weight = 0.125", "weight = 1e39"))
+    with pytest.raises(
+        TrainingError, match=f"{algo}'s numbers overflowed. The last good checkpoint is kept"
+    ):
         playglass.resume(run, steps=2000)
     assert run.summary["status"] == "failed"
     assert all(np.isfinite(a).all() for a in load_checkpoint(run.checkpoint).arrays.values())

@@ -43,9 +43,9 @@ class PrivateDesktop:
         self._killed, self._game = self._game, None
         if self._display is None or self._window is None or not self._display.running:
             self._display, self._window = self._open_display()
-        self._window.forget_windows()
         if self._killed is not None:
             self._killed.kill()
+        self._window.close_windows()
         self._game = self._start(self._display, seed)
 
     def exit_code(self) -> int | None:

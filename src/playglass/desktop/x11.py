@@ -54,21 +54,24 @@ class X11Window:
             # "unix:" keeps python-xlib from falling back to TCP.
             self._display = display.Display(f"unix{name}")
             self._capture = mss.MSS(display=name)
+        # python-xlib's RandR module puts classes that it cannot parse on some core error codes.
+        self._display.display.error_classes.update(error.xerror_class)
         self._display.set_error_handler(lambda *_: None)  # a window may go at any moment
         self._display.change_keyboard_control(auto_repeat_mode=X.AutoRepeatModeOff)
         self._screen = self._display.screen()
         self._title_atoms = [self._display.intern_atom(n) for n in ("_NET_WM_NAME", "WM_NAME")]
         self._title_pattern = title_pattern
         self._window: Any = None
-        self._outdated: set[int] = set()
         self._origin = 0, 0
         self._held: frozenset[str] = frozenset()
 
-    def forget_windows(self) -> None:
-        """Ignore the windows that are open now, for as long as they take to close."""
+    def close_windows(self) -> None:
+        """Close every window now, so that none can pass for that of the next launch."""
         self._window = None
         with contextlib.suppress(*_GONE):
-            self._outdated = {window.id for window in self._screen.root.query_tree().children}
+            for window in self._screen.root.query_tree().children:
+                window.kill_client()
+            self._display.sync()
 
     def grab(self) -> Array | None:
         try:
@@ -110,11 +113,9 @@ class X11Window:
 
     def _find(self) -> Any:
         """Take the largest fitting window. With no window manager, we must give it the focus."""
-        windows = self._screen.root.query_tree().children
-        self._outdated &= {window.id for window in windows}
         best, best_area = None, 0
-        for window in windows:
-            if window.id in self._outdated or not _is_shown(window):
+        for window in self._screen.root.query_tree().children:
+            if not _is_shown(window):
                 continue
             shape = window.get_geometry()
             fits = self._title_pattern is None or re.search(

@@ -65,14 +65,13 @@ class OnlineLearner(Learner):
         used = rollout.valid & (rollout.log_probabilities < 0)
         if not (count := int(used.sum())):
             return Outcome([], 0)
-        # Copy by copy, so that one update follows another in the order of play.
-        by_copy, seen = used.T, rollout.observations.swapaxes(0, 1)
+        n, t = used.T.nonzero()  # copy by copy, so that updates follow the order of play
         cost = learn_online(
             model.layers,
             model.sizes,
             (model.activations, np.zeros_like(model.layers)),
-            (seen[:, :-1][by_copy], joint(rollout.actions, model.spaces).T[by_copy]),
-            (rollout.rewards.T[by_copy] * settings.reward_scale, seen[:, 1:][by_copy]),
+            (rollout.observations[t, n], joint(rollout.actions[t, n], model.spaces)),
+            (rollout.rewards[t, n] * settings.reward_scale, rollout.observations[t + 1, n]),
             np.array(settings.step_sizes),
             settings.gamma,
             settings.minibatch,

@@ -67,7 +67,7 @@ def lines(
             axes.text(
                 0.99, level, name, ha="right", va="bottom", transform=axes.get_yaxis_transform()
             )
-        if log:
+        if log and any((ys > 0).any() for runs in series.values() for _, ys in runs):
             axes.set_yscale("log")
             axes.yaxis.set_major_formatter("{x:g}")
             narrow = axes.get_ylim()[1] < 10 * axes.get_ylim()[0]
@@ -126,7 +126,7 @@ def heat_map(visits: Array, size: tuple[int, int], backdrop: Array | None) -> st
     with _chart() as (axes, uri):
         if backdrop is not None:
             axes.imshow(
-                backdrop.mean(axis=2), "gray", vmin=0, vmax=160, extent=(0, size[0], size[1], 0)
+                backdrop.mean(axis=2), "gray", vmin=0, vmax=400, extent=(0, size[0], size[1], 0)
             )
         bottom = size[0] * len(visits) / visits.shape[1]
         cells = np.ma.log10(np.ma.masked_equal(visits, 0))

@@ -60,6 +60,8 @@ class ControlLoop:
         self._buffer = RolloutBuffer(enough, arena.pilot.step.observation)
         self._model.assess(arena.pilot.step.observation)  # compiles, before the clock starts
         self._terms = np.zeros_like(arena.pilot.step.terms)
+        # Rather than end a short run with no policy, a Q-learner takes whatever there is.
+        self._needs_first_cycle = plan.algo != "ppo" and not start.accounting.completed_cycles
         self._gathering = Delivery()
         self._waiting: Delivery | None = None
         self._learning: Future[Lesson] | None = None
@@ -87,6 +89,8 @@ class ControlLoop:
         """Let the trainee finish the whole rollouts, and return what is left over."""
         self._arena.close()  # no game runs on while we wait
         self._retract_blind(np.full(self._arena.rows, game_failed))
+        if self._needs_first_cycle and self._buffer.transitions:
+            self._close_rollout()
         while self._learning or self._waiting:
             self._exchange(wait=True)
         self._seconds = time.perf_counter() - self._zero_s
@@ -126,7 +130,7 @@ class ControlLoop:
                 blind[:] = False
 
     def _close_rollout(self) -> None:
-        delivery, self._gathering = self._gathering, Delivery()
+        delivery, self._gathering, self._needs_first_cycle = self._gathering, Delivery(), False
         delivery.rollout = self._buffer.take()
         delivery.term_totals = self._terms.sum(axis=0, dtype=float)
         self._terms[:] = 0

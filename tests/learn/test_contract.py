@@ -1,0 +1,61 @@
+"""Every learner solves toy tasks whose answers are known."""
+
+import numpy as np
+import pytest
+
+from playglass import load_profile
+from playglass.learn.algorithms import ALGORITHMS
+from playglass.learn.choice import choose
+from playglass.learn.contract import Moment, Spaces
+from playglass.learn.rollout import RolloutBuffer
+
+ROWS, REWARD = 64, 0.4
+SETTINGS = {
+    "network.shared": [16],
+    "ppo": {"gamma": 0.5, "learning_rate": 0.02, "epochs": 4, "entropy": 0, "minibatch": 256, "target_kl": 1},
+    "dqn": {"gamma": 0.5, "hidden": [16], "learning_rate": 0.01, "batch": 128, "explore_steps": 8000, "target_rate": 0.1},
+    "qnet": {"hidden": [8], "step_sizes": [0.1, 0.1], "hold_steps": 1},
+    "qtable": {"form": "toy", "forms": {"toy": {"axes": [{"feature": "unit", "edges": [0.5]}]}}},
+}  # fmt: skip
+
+
+def learn_toy(name, ends_by, action_sizes=(2,)):
+    """Pay for taking, in every group, the action that the observation names. A life is one step."""
+    profile, algorithm = load_profile("lavaduel-classic", SETTINGS), ALGORITHMS[name]
+    model = algorithm.model(Spaces(2, action_sizes), algorithm.layout(profile, {"unit": range(2)}))
+    explorer, learner = (
+        algorithm.explorer(model, profile, "sim", ROWS),
+        algorithm.learner(model, profile, "sim"),
+    )
+    rng, live, states = np.random.default_rng(0), np.ones(ROWS, bool), np.eye(2, dtype=np.float32)
+    buffer = RolloutBuffer(4 * ROWS, seen := states[rng.integers(2, size=ROWS)])
+    for steps in range(0, 50 * 4 * ROWS, 4 * ROWS):
+        while not buffer.full:
+            acted = explorer.act(seen, live, Moment(steps, 0), rng)
+            rewards = REWARD * (acted[0] == seen[:, 1:]).all(axis=1).astype(np.float32)
+            seen = states[rng.integers(2, size=ROWS)]
+            buffer.add(*acted, rewards, live & (ends_by == "death"), live, seen)
+            live = ~live
+        outcome = learner.update(buffer.take(), steps, rng)
+        assert 0 < outcome.optimized <= 4 * ROWS
+        assert outcome.logs[0]._fields == algorithm.module.Log._fields
+    twin = algorithm.model(model.spaces, algorithm.layout(profile, {"unit": range(2)}), seed=9)
+    twin.set_weights(model.weights())
+    odds, values = twin.assess(states)
+    return choose(odds, None)[0].tolist(), values if name == "ppo" else twin.q_values(states).max(
+        axis=1
+    )
+
+
+@pytest.mark.parametrize("ends_by", ["death", "time limit"])
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_the_best_action_and_its_value_are_learned(name, ends_by):
+    actions, values = learn_toy(name, ends_by)
+    bootstraps = ends_by == "time limit" or name == "qnet"  # the reference never stops
+    assert actions == [[0], [1]]
+    assert values == pytest.approx(REWARD / (1 - 0.5) if bootstraps else REWARD, abs=0.05)
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_a_product_of_action_groups_is_learned(name):
+    assert learn_toy(name, "death", (2, 3))[0] == [[0, 0], [1, 1]]
