@@ -12,6 +12,8 @@ BENCHMARKS = {
     "steps": speed.steps,
     "baselines": strength.baselines,
     "spaceprox": strength.spaceprox,
+    "lavaduel": strength.lavaduel,
+    "self-play": strength.self_play,
     "aliens": strength.aliens,
     "copies": windows.copies,
     "classic-window": windows.classic,

@@ -66,7 +66,7 @@ def steps_per_second(env, copies):
 
 def steps():
     """steps a second through Gymnasium, with features and reward, on one core"""
-    for name in ("spaceprox", "spaceprox-classic"):
+    for name in ("spaceprox", "spaceprox-classic", "lavaduel"):
         for source, copies in [("sim", None), ("sim", 256), ("sim", 4096), ("pixels", None)]:
             make = partial(playglass.make_vec, num_envs=copies) if copies else playglass.make
             rate = steps_per_second(make(name, source=source), copies)

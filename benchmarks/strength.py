@@ -1,8 +1,13 @@
 """How well policies play."""
 
+import os
+import subprocess
+import sys
 import tempfile
 
 import playglass
+from playglass.runs.folder import Run
+from playglass.workflows.judging.promotion import promote
 
 SEEDS = (101, 102, 103)  # none of them was used for tuning
 
@@ -11,7 +16,7 @@ def lines(result):
     for each in result["results"]:
         name = each["policy"] if each["policy"].isalpha() else "trained"
         figures = ", ".join(
-            f"{metric} {e['mean']:,.2f} ({e['low']:,.2f} to {e['high']:,.2f})"
+            f"{metric} {e['mean']:,.3f} ({e['low']:,.3f} to {e['high']:,.3f})"
             for metric, e in each["metrics"].items()
         )
         yield f"{result['source']:6} {name:8} {each['episodes']} episodes: {figures}"
@@ -19,18 +24,24 @@ def lines(result):
 
 def baselines():
     """idle and random play with each profile's gunner"""
-    for name in ("spaceprox-classic", "spaceprox"):
+    for name in ("spaceprox-classic", "spaceprox", "lavaduel-dodge", "lavaduel"):
         yield name
         yield from lines(playglass.evaluate(name, ["idle", "random"], episodes=1000, seed=100))
+
+
+def minute_of(profile, seed, folder, episodes):
+    """Train as the command does, and judge the promoted policy on other seeds."""
+    run = playglass.train(profile, seed=seed, out=f"{folder}/{seed}", evaluate=False)
+    run.write_summary(run.summary | {"promotion": promote(run)})
+    yield f"{profile}, seed {seed}: {run.summary['recorded_interactions']:,} steps"
+    yield from lines(playglass.evaluate(profile, run, episodes=episodes, seed=100))
 
 
 def spaceprox():
     """60 s of training on three seeds; then the first policy through real windows"""
     with tempfile.TemporaryDirectory() as folder:
         for seed in SEEDS:
-            run = playglass.train("spaceprox", seed=seed, out=f"{folder}/{seed}", evaluate=False)
-            yield f"seed {seed}: {run.summary['recorded_interactions']:,} steps"
-            yield from lines(playglass.evaluate("spaceprox", run, episodes=200, seed=100))
+            yield from minute_of("spaceprox", seed, folder, 200)
         policies = ["random", f"{folder}/{SEEDS[0]}"]
         result = playglass.evaluate("spaceprox", policies, source="window", instances=8, seed=100)
         yield from lines(result)
@@ -45,3 +56,48 @@ def aliens():
         yield f"{run.summary['recorded_interactions']:,} steps; timing: {run.summary['timing']}"
         options |= {"episodes": 24, "seconds": 60, "stochastic": True}
         yield from lines(playglass.evaluate("aliens", ["random", run], **options))
+
+
+def lavaduel():
+    """60 s of training for each profile on two seeds; then 20 games through real windows"""
+    for profile in ("lavaduel-dodge", "lavaduel"):
+        with tempfile.TemporaryDirectory() as folder:
+            for seed in SEEDS[:2]:
+                yield from minute_of(profile, seed, folder, 1000)
+            if profile == "lavaduel":
+                options = {"source": "window", "episodes": 20, "instances": 7, "seed": 100}
+                yield from lines(playglass.evaluate(profile, f"{folder}/{SEEDS[0]}", **options))
+
+
+def self_play():
+    """10 minutes of self-play against 10 minutes on the bot alone, side by side on a core each"""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "playglass", "train", "lavaduel", "--minutes", "10"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        trainings = [
+            subprocess.Popen(
+                [
+                    *command,
+                    "--no-eval",
+                    "--seed",
+                    str(SEEDS[0]),
+                    "--out",
+                    f"{folder}/{name}",
+                    *more,
+                ],
+                env=os.environ | {"OMP_NUM_THREADS": "1"},
+                **quiet,
+            )
+            for name, more in (("self", ["--self-play"]), ("bot", []))
+        ]
+        if any([training.wait() for training in trainings]):  # noqa: C419 - wait for both
+            raise RuntimeError("a training failed")
+        ours, theirs = Run(f"{folder}/self"), Run(f"{folder}/bot")
+        for run in (ours, theirs):
+            run.write_summary(run.summary | {"promotion": promote(run)})
+            yield f"{run.path.name}: {run.summary['recorded_interactions']:,} steps"
+        for rival, name in ((theirs, "the one trained on the bot"), ("bot", "the bot")):
+            yield f"self-play against {name}"
+            yield from lines(
+                playglass.evaluate("lavaduel", ours, vs=rival, episodes=1000, seed=100)
+            )

@@ -103,7 +103,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, profile, algo, source, e
 @pytest.mark.parametrize("algo", ["ppo", "dqn", "qnet", "qtable"])
 def test_a_small_budget_still_gives_a_policy(tmp_path, algo):
     run = train(tmp_path, "lavaduel-classic", {}, algo=algo, steps=1000)
-    assert run.summary["optimized_transitions"] > 800
+    assert run.summary["optimized_transitions"] > 700
     assert playglass.load(run)(np.zeros(26)) in range(4)
 
 

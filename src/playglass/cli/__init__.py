@@ -1,5 +1,6 @@
 """The command line: parse, call one workflow, print."""
 
+import io
 import sys
 
 from playglass.errors import PlayglassError
@@ -8,6 +9,10 @@ from playglass.errors import PlayglassError
 def main() -> None:
     from playglass.cli.commands import app
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="replace"
+        )  # a name that it cannot encode is no reason to fail
     try:
         app(prog_name="playglass")
     except PlayglassError as error:

@@ -29,7 +29,9 @@ class TrainingDisplay(Listener):
     def __enter__(self) -> Self:
         if self._out.is_terminal:
             self._live.start()
-            self._live.update(Text("Starting (the first run compiles for a while)…"), refresh=True)
+            self._live.update(
+                Text("Starting (the first run compiles for a while)..."), refresh=True
+            )
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -53,7 +55,7 @@ class TrainingDisplay(Listener):
 
     def checking(self, what: str) -> None:
         self._live.stop()
-        self._out.print(f"{what}…")
+        self._out.print(f"{what}...")
 
     def _lines(self, progress: Progress) -> list[str]:
         lines = [f"{progress.share:.0%}  {progress.seconds:.0f} s  {progress.steps:,} steps"]

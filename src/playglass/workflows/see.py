@@ -70,7 +70,8 @@ def _capture(profile: Profile, source: str | None) -> tuple[Array, str]:
     name = source_name(profile, source)
     # The point of looking is to learn why the player is not found, so do not wait for it.
     kept = {"name", "game", "window", "actions", "colours", "objects", "readings", "screens"}
-    bare = profile.model_dump(include=kept, exclude_none=True) | {"features": {"last_action": {}}}
+    bare = profile.model_dump(include=kept, exclude_none=True)
+    bare["features"] = {"last_action": {}}
     with Arena(Profile.model_validate(bare), "pixels" if name == "sim" else name, 1) as arena:
         arena.reset([0])
         for _ in range(round(_WARM_UP_S / arena.profile.controls.step_s) + 1):

@@ -1,0 +1,52 @@
+"""The manual's examples run, and its reference leaves nothing out."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from playglass import load_profile
+from playglass.profile.fields import KEYS
+from playglass.profile.schema import Profile
+from playglass.workflows.studies.spec import Study, load_study
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
+
+
+@pytest.mark.parametrize(("model", "page"), [(Profile, "profiles.md"), (Study, "studies.md")])
+def test_every_key_is_described(model, page):
+    schema = model.model_json_schema()
+    keys = {
+        key for each in [schema, *schema["$defs"].values()] for key in each.get("properties", ())
+    }
+    assert keys - set(re.findall(r"\w+", (DOCS / page).read_text(encoding="utf-8"))) == set()
+
+
+def test_every_named_key_is_listed():
+    text = (DOCS / "profiles.md").read_text(encoding="utf-8")
+    assert [
+        key for key in KEYS if not re.fullmatch(r"f?\d+|.", key) and f"`{key}`" not in text
+    ] == []
+
+
+@pytest.mark.parametrize("text", examples("profiles.md", "toml") + examples("judging.md", "toml"))
+def test_profile_examples_load(text, tmp_path):
+    head = "" if "extends" in text else 'extends = "spaceprox"\n'
+    (tmp_path / "a.toml").write_text(head + text, encoding="utf-8")
+    assert load_profile(tmp_path / "a.toml").name == "a"
+
+
+def test_the_study_example_loads(tmp_path):
+    (tmp_path / "a.toml").write_text(examples("studies.md", "toml")[0], encoding="utf-8")
+    assert len(load_study(tmp_path / "a.toml")[1]) == 15
+
+
+@pytest.mark.parametrize("code", examples("python.md", "python"), ids=["environments", "workflows"])
+def test_python_examples_run(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(code, names := {})
+    assert names["observation"].shape == (38,)
