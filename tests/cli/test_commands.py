@@ -44,13 +44,14 @@ def test_list(cli):
 
 
 def test_see_gives_positions_in_the_images_own_pixels(cli):
-    cv2.imwrite("shot é.png", cv2.resize(new_game().draw(0), (1920, 960)))
+    shot = cv2.resize(new_game().draw(0), (1920, 960))
+    cv2.imencode(".png", shot)[1].tofile("shot é.png")
     seen = cli("see", "spaceprox", "--image", "shot é.png", "--overlay", "marked.png", "--json")
     (player,) = seen["objects"]["player"]
     assert (player["x"], player["y"]) == pytest.approx((960, 780), abs=1)
     assert (len(seen["terrain"]["wall"]), seen["screen"]) == (3, None)
     assert seen["readings"] == {"health": 100, "ammo": None, "score": None}
-    changed = (cv2.imread("marked.png") != cv2.imread("shot é.png")).any(axis=2)
+    changed = (cv2.imread("marked.png") != shot[..., :3]).any(axis=2)
     assert changed[740:820, 910:1010].any()
     assert "ammo: 24" in cli("see", "spaceprox")
 
@@ -78,7 +79,7 @@ def test_train_eval_and_load_without_xvfb(cli, no_xvfb, tmp_path):
 
 
 def test_eval_probe_and_report_print_names_as_they_are(cli):
-    name = "[bold]=a <b>"
+    name = "[bold]=a b"
     playglass.train("spaceprox", steps=128, out=name, overrides=SMALL, evaluate=False)
     out = cli("eval", "spaceprox", "random", name, "untrained", "--episodes", 12, "--seconds", 3)
     assert f"{name} against random, by score_per_min: " in out

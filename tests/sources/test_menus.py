@@ -161,6 +161,19 @@ def test_a_copy_that_keeps_failing_stops_everything_with_the_cause():
     assert len(rig.game.launches) == 3
 
 
+def test_a_game_that_exits_in_every_life_is_not_relaunched_for_ever():
+    rig = Rig()
+    for _ in range(2):
+        rig.game.state, rig.game.code = "closed", 0
+        rig.until(LOST)
+        rig.source.restart(0, 1, fresh=False)
+        rig.until(PLAYING)
+        rig.step()
+    rig.game.state, rig.game.code = "closed", 0
+    with pytest.raises(GameError, match=r"add `exit = \{\}` under \[endings\]"):
+        rig.step()
+
+
 def test_work_comes_out_of_the_step_and_only_overruns_are_missed():
     rig, times = Rig(), []
     for work_s in (0.01, 0.04, 0.0, 0.09, 0.01):

@@ -51,7 +51,7 @@ class Copy:
         self._script_due_s = 0.0
         self._held: frozenset[str] = frozenset()
         self._moved_s, self._inputs_ignored = 0.0, 0
-        self._failures: int | None = None  # None until the game has once been seen to work
+        self._has_worked, self._failures = False, 0
 
     @property
     def playing(self) -> bool:
@@ -73,6 +73,8 @@ class Copy:
 
     def restart(self, now_s: float, seed: int, fresh: bool) -> None:
         self._seed = seed
+        if self.playing:  # the life ended as it should
+            self._failures = 0
         screen = self._screen()
         by_menu = screen is not None and self._profile.screens[screen].leave
         self._launch_due |= bool(fresh or not by_menu or self._state.exited)
@@ -180,7 +182,7 @@ class Copy:
     def _check_motion(self, now_s: float, before: Array | None, frame: Array) -> None:
         frozen_s, still_s = self._profile.window.frozen_s, now_s - self._moved_s
         if before is None or not frozen_s or not _same(before, frame):
-            self._moved_s, self._inputs_ignored, self._failures = now_s, 0, 0
+            self._moved_s, self._inputs_ignored, self._has_worked = now_s, 0, True
             self._state.still = 0
             return
         self._state.still += 1
@@ -189,11 +191,11 @@ class Copy:
 
     def _fail(self, problem: str) -> None:
         """Give the copy up. It is launched again, unless that is unlikely to help."""
-        if self._failures is None or self._failures + 1 >= MAX_FAILURES:
+        self._failures += 1
+        if not self._has_worked or self._failures >= MAX_FAILURES:
             said = self.desktop.error_output()
             said = f"\nThe game's last words on standard error:\n{said}" if said else ""
             raise GameError(f"The game of {self._profile.name} {problem}.{said}")
-        self._failures += 1
         self._launch_due = True
         self._leave_play(LOST, 0.0)
 

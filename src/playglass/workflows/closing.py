@@ -25,7 +25,7 @@ _WHERE = {
 
 
 def close_run(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> None:
-    """In a hurry, only what the simulator can do is done."""
+    """In a hurry, only what the simulator can do quickly is done."""
     claim = folder.lock(run.path)
     try:
         can_judge = not hurry or run.facts["source"] == "sim"
@@ -33,7 +33,8 @@ def close_run(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> 
             announce("Validating the snapshots")
             run.write_summary(run.summary | {"promotion": promote(run)})
             _judge(run, announce, hurry)
-            if run.profile.selfplay.enabled and (metric := points_metric(run.profile)):
+            metric = points_metric(run.profile)
+            if run.profile.selfplay.enabled and metric and not hurry:
                 announce("Playing the snapshots against each other")
                 run.write_summary(run.summary | {"league": league(run, metric)})
         write_run_report([run], run.path / folder.REPORT)
