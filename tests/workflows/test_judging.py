@@ -52,6 +52,7 @@ def test_results_do_not_depend_on_how_many_copies_run_side_by_side():
         assert metrics["survival_s"]["mean"] == pytest.approx(np.mean(seconds))
         hits = sum(life["hit_rate"] for life in lives)
         assert metrics["hp_lost_per_min"]["mean"] == pytest.approx(8 * hits / sum(seconds) * 60)
+        assert metrics["survival_s"]["high"] <= 20
         assert metrics["hit_rate"]["low"] < metrics["hit_rate"]["mean"] == hits / 12
 
 

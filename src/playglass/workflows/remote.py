@@ -46,8 +46,8 @@ class Local:
 class Remote:
     """The process has one thread for arithmetic, and ends when ours does."""
 
-    def __init__(self, factory: Callable[..., Any], *arguments: Any, idle: bool = False) -> None:
-        """An idle process runs only on what the others leave of the processor."""
+    def __init__(self, factory: Callable[..., Any], *arguments: Any, humble: bool = False) -> None:
+        """A humble process gives way to others, but still gets on when the machine is busy."""
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(os.getpid())],
             stdin=subprocess.PIPE,
@@ -57,7 +57,7 @@ class Remote:
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._caller = ThreadPoolExecutor(1)
-        self._caller.submit(self._call, factory, arguments, idle)
+        self._caller.submit(self._call, factory, arguments, humble)
 
     def submit(self, method: str, *arguments: Any) -> Future[Any]:
         return self._caller.submit(self._call, method, arguments)
@@ -88,10 +88,10 @@ class Remote:
 def _serve() -> None:
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not end up among the replies
-    factory, arguments, idle = pickle.load(requests)
+    factory, arguments, humble = pickle.load(requests)
     target = factory(*arguments)
-    if idle:
-        psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+    if humble:
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))
     reply: tuple[Any, Exception | None] = None, None
     while True:
         pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)

@@ -108,7 +108,7 @@ def _train(plan: Plan, evaluate: bool, listener: Listener) -> Run:
         opponents = pool.opponents if pool else None
         arena = stack.enter_context(Arena(plan.profile, plan.source, plan.instances, opponents))
         trainee: Worker = (
-            Remote(Trainee, plan, idle=True) if arena.real_time else Local(Trainee, plan)
+            Remote(Trainee, plan, humble=True) if arena.real_time else Local(Trainee, plan)
         )
         stack.callback(trainee.close)
         interrupted = _run_loop(plan, arena, pool, trainee, listener)

@@ -1,5 +1,6 @@
 """Turn episodes into the game's metrics, with intervals and comparisons."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,27 +30,34 @@ class Metrics:
     def estimates(self) -> dict[str, dict[str, Any]]:
         result = {}
         for name, samples in self._pooled.items():
-            if self._is_rate(name):
+            if _is_rate(self._profile, name):
                 result[name] = stats.rate_interval(self._each[name]).as_json()
             else:
-                result[name] = never_negative(samples) | stats.describe(self._each[name])
+                interval = bounded_interval(self._profile, name, samples)
+                result[name] = interval | stats.describe(self._each[name])
         return result
 
     def against(self, first: "Metrics", paired: bool) -> dict[str, dict[str, Any]]:
         result = {}
         for name, samples in self._pooled.items():
             own, theirs = self._each[name], first._each[name]
-            if self._is_rate(name):
+            if _is_rate(self._profile, name):
                 gap = stats.rate_difference(own, theirs)
             else:
                 gap = stats.difference(samples, first._pooled[name], paired)
             result[name] = stats.contrast(gap, own, theirs, self._profile.higher_is_better(name))
         return result
 
-    def _is_rate(self, name: str) -> bool:
-        return name in self._profile.metrics and self._profile.metrics[name].kind == "ending"
+
+def bounded_interval(profile: Profile, metric: str, samples: stats.Floats) -> dict[str, Any]:
+    """Return a metric's t interval, cut to the values that the metric can take."""
+    most = 1 if _is_rate(profile, metric) else math.inf
+    most = profile.game.episode_s if metric == "survival_s" else most
+    mean, low, high = stats.mean_interval(samples)
+    high = max(mean, min(high, most)) if math.isfinite(high) else high
+    low = max(0.0, low) if math.isfinite(low) else low
+    return stats.Estimate(max(0.0, mean), low, high).as_json()
 
 
-def never_negative(samples: stats.Floats) -> dict[str, Any]:
-    """Return a metric's t interval, cut at zero as every metric is."""
-    return stats.Estimate(*(max(0.0, end) for end in stats.mean_interval(samples))).as_json()
+def _is_rate(profile: Profile, metric: str) -> bool:
+    return metric in profile.metrics and profile.metrics[metric].kind == "ending"

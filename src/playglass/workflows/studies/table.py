@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from playglass import stats
+from playglass.profile.loader import load_profile
 from playglass.runs.logs import write_csv
-from playglass.workflows.judging.metrics import never_negative
+from playglass.workflows.judging.metrics import bounded_interval
 from playglass.workflows.studies.spec import Trial
 
 
@@ -33,6 +34,7 @@ def summarise(trials: list[Trial], results: list[dict[str, Any]]) -> list[dict[s
             for metric, samples in values.items()
             if rows and metric in first
         }
+        played = load_profile(trial.profile, {"game.episode_s": own[0]["episode_s"]})
         gated = [r["passed_gates"] for r in own if r["passed_gates"] is not None]
         rows.append(
             {
@@ -47,7 +49,7 @@ def summarise(trials: list[Trial], results: list[dict[str, Any]]) -> list[dict[s
                 "steps": round(np.mean([r.get("recorded_interactions", 0) for r in own])),
                 "passed_gates": sum(gated) if gated else None,
                 "metrics": {
-                    metric: never_negative(samples)
+                    metric: bounded_interval(played, metric, samples)
                     | stats.describe(samples)
                     | {"values": samples.tolist()}
                     for metric, samples in values.items()
