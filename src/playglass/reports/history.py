@@ -17,6 +17,7 @@ from playglass.runs import folder
 from playglass.runs.files import read_json
 from playglass.runs.logs import read_numbers
 
+_EPISODES_NOTE = "Training episodes, with exploration. Short ones are the first to finish."
 _LOGARITHMIC = ("value_loss", "cost", "td_loss")
 
 
@@ -62,9 +63,7 @@ def learning_charts(groups: Groups) -> list[Chart]:
                 for each in runs[0].summary.get("evaluations", ()):
                     if each["episode_s"] == runs[0].profile.game.episode_s:
                         marks.setdefault("random", each["results"][0]["metrics"][metric]["mean"])
-            result.append(
-                Chart(metric, "Training episodes, with exploration.", charts.lines(series, marks))
-            )
+            result.append(Chart(metric, _EPISODES_NOTE, charts.lines(series, marks)))
     if series := _series(groups, folder.CYCLES, "reward"):
         note = "What the learner is paid. It is shaped, so it is no measure of skill."
         result.append(Chart("Reward a step", note, charts.lines(series)))
