@@ -74,7 +74,7 @@ def test_names_stay_text_also_in_a_comparison(run, tmp_path):
     assert NASTY in page.text
     assert not [tag for tag, attributes in page.tags if tag == "script" or "id" in attributes]
     assert {NASTY, "_other"} < set(page.words_in("Entropy"))
-    assert page.text.count("No verdict") == 2
+    assert page.text.count("No verdict") == page.text.count("not judged") == 2
 
 
 @pytest.mark.window

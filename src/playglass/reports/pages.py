@@ -26,7 +26,9 @@ def write_run_report(runs: Sequence[Run], path: Path) -> None:
     sections["The learner"] = history.learner_charts(groups)
     clips = {n: charts.data_uri("video/mp4", h.clip) for n, h in histories.items() if h.clip}
     title = names[0] if len(runs) == 1 else f"{len(runs)} runs compared"
-    _write(path, "run.html", title=title, runs=histories, sections=sections, clips=clips)
+    judged = {name: h.summary["evaluations"][0] for name, h in histories.items() if h.play}
+    parts = {"sections": sections, "clips": clips, "judged": judged}
+    _write(path, "run.html", title=title, runs=histories, **parts)
 
 
 def write_study_report(

@@ -58,12 +58,12 @@ def promote(run: Run, stochastic: bool = False) -> dict[str, Any]:
         )
 
     best = max(candidates, key=rank)
+    played = f"{len(seeds)} validation episodes on {source}"
+    played += ", against the bot and other snapshots" if opponents else ""
     return {
         "checkpoint": best["file"],
         "passed": best["passed"],
-        "reason": _reason(
-            best, candidates, metric, f"{len(seeds)} validation episodes on {source}"
-        ),
+        "reason": _reason(best, candidates, metric, played),
         "episodes": len(seeds),
         "episode_s": budget.seconds,
         "candidates": candidates,
