@@ -206,3 +206,16 @@ def test_a_checkpoint_cannot_supply_a_launch_command(run):
     save_checkpoint(run.checkpoint, checkpoint.facts, network=checkpoint.group("network"))
     (player,) = line_up(playglass.load_profile("spaceprox"), [run], 0, False)
     assert (player.profile.game.command, player.profile.tracking.match_px) == (None, 31)
+
+
+@pytest.mark.parametrize("section", ["features", "actions"])
+def test_a_checkpoint_keeps_its_order_where_the_profile_lists_the_same_entries_in_another(
+    run, section
+):
+    table = run.profile.as_table()
+    entries = table["features"] if section == "features" else table["actions"]["move"]
+    first = next(iter(entries))
+    entries[first] = entries.pop(first)
+    (player,) = line_up(type(run.profile).model_validate(table), [run], 0, False)
+    assert list(player.profile.features) == ["position", "enemies", "clearance", "ammo"]
+    assert list(player.profile.actions["move"])[:2] == ["idle", "up"]

@@ -13,7 +13,7 @@ from scipy import stats
 import playglass
 from playglass.errors import PlayglassError, ProfileError, RunError
 from playglass.workflows.studies.spec import load_study
-from playglass.workflows.studies.trial import TrialRunner
+from playglass.workflows.studies.trial import TrialRunner, stored_result
 
 STUDY = """
 title = "=HYPERLINK(1) <i>"
@@ -189,3 +189,13 @@ def test_a_two_node_cluster_runs_the_same_trials_and_survives_a_lost_node(
     assert json.loads(out)["variants"][0]["steps"] == 40
     assert len(list(tmp_path.glob("window/toy/*/run/snapshots.json"))) == 2
     assert not [p for p in first if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+
+
+def test_features_in_another_order_are_other_settings(finished):
+    home, _ = finished
+    trial = load_study(home / "study.toml")[1][0]
+    assert stored_result(trial, home / "out") is not None
+    features = dict(reversed(trial.profile.features.items()))
+    reordered = trial._replace(profile=trial.profile.model_copy(update={"features": features}))
+    with pytest.raises(RunError, match="other settings"):
+        stored_result(reordered, home / "out")

@@ -1,6 +1,7 @@
 """Read a profile: follow `extends`, apply overrides, and check the result."""
 
 import copy
+import json
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -40,7 +41,8 @@ def load_profile(
 def with_pilot(profile: Profile, settings: Mapping[str, Any], origin: str) -> Profile:
     """Return the profile with a checkpoint's pilot settings in place of its own."""
     theirs = {section: settings.get(section) for section in PILOT_SECTIONS}
-    if theirs == profile.pilot_settings():
+    # As text, since the order of features and actions matters and dicts compare without it.
+    if json.dumps(theirs) == json.dumps(profile.pilot_settings()):
         return profile
     lacking: dict[str, list[str]] = {}
     for section, name in dict.fromkeys(named_entries(theirs)):

@@ -21,7 +21,9 @@ SETTINGS, RESULT, RUN = "trial.json", "result.json", "run"
 def stored_result(trial: Trial, study: Path) -> dict[str, Any] | None:
     """Return a finished trial's result. One that was begun with other settings is refused."""
     home = study / trial.folder
-    if (home / SETTINGS).exists() and read_json(home / SETTINGS, FORMAT) != _stamp(trial):
+    stamp = _stamp(trial)
+    stored = read_json(home / SETTINGS, FORMAT) if (home / SETTINGS).exists() else stamp
+    if json.dumps(stored) != json.dumps(stamp):  # as text, since the order of features matters
         raise RunError(
             f"{home} was run with other settings than the study now has for {trial.variant!r}. "
             f"Choose another --out, or remove {home.parent}."
@@ -63,7 +65,7 @@ def run_elsewhere(trial: Trial) -> dict[str, bytes]:
 
 
 def _stamp(trial: Trial) -> dict[str, Any]:
-    return json.loads(json.dumps({"format": FORMAT, **trial.settings()}))
+    return {"format": FORMAT, **trial.settings()}
 
 
 def _trained(trial: Trial, path: Path) -> folder.Run:
