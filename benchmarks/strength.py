@@ -32,7 +32,7 @@ def baselines():
 def minute_of(profile, seed, folder, episodes):
     """Train as the command does, and judge the promoted policy on other seeds."""
     run = playglass.train(profile, seed=seed, out=f"{folder}/{seed}", evaluate=False)
-    run.write_summary(run.summary | {"promotion": promote(run)})
+    promote(run)
     yield f"{profile}, seed {seed}: {run.summary['recorded_interactions']:,} steps"
     yield from lines(playglass.evaluate(profile, run, episodes=episodes, seed=100))
 
@@ -94,7 +94,7 @@ def self_play():
             raise RuntimeError("a training failed")
         ours, theirs = Run(f"{folder}/self"), Run(f"{folder}/bot")
         for run in (ours, theirs):
-            run.write_summary(run.summary | {"promotion": promote(run)})
+            promote(run)
             yield f"{run.path.name}: {run.summary['recorded_interactions']:,} steps"
         for rival, name in ((theirs, "the one trained on the bot"), ("bot", "the bot")):
             yield f"self-play against {name}"

@@ -161,7 +161,6 @@ def test_the_promoted_snapshot_passed_the_gates_and_is_the_one_that_plays(run):
     observation = playglass.make("spaceprox").reset(seed=0)[0]
     assert playglass.load(run)(observation) == LEFT
     promotion = promote(run)
-    run.write_summary(run.summary | {"promotion": promotion})
     assert [each["passed"] for each in promotion["candidates"]] == [False, True, False]
     assert playglass.load(run)(observation) == 0
     assert promotion["reason"].startswith("Cycle 2 was promoted")
@@ -177,7 +176,6 @@ def test_a_run_says_so_if_no_snapshot_passed(run):
     assert (promotion["passed"], promotion["checkpoint"]) == (False, best["file"])
     assert "No snapshot passed the gates" in promotion["reason"]
     assert "blocked_share is 0.9" in promotion["reason"]
-    run.write_summary(run.summary | {"promotion": promotion})
     assert (
         playglass.evaluate("spaceprox", run, episodes=1, seconds=1)["results"][0]["passed_gates"]
         is False

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from playglass.errors import ProfileError, suggest
 from playglass.profile.catalogue import FOLDER, bundled_names
-from playglass.profile.fields import SOURCES, for_each_source
+from playglass.profile.fields import SOURCES, for_each_source, listed
 from playglass.profile.problems import Layer, explain
 from playglass.profile.schema import PILOT_SECTIONS, Profile, named_entries
 
@@ -153,17 +153,13 @@ def _override_layers(overrides: Overrides, origin: str, folder: Path) -> list[La
     if isinstance(overrides, Mapping):
         pairs = copy.deepcopy(list(overrides.items()))
     else:
-        pairs = [_parse_override(each) for each in _strings(overrides)]
+        pairs = [_parse_override(each) for each in listed(overrides)]
     layers = []
     for key, value in pairs:
         for part in reversed(key.split(".")):
             value = {part.strip(): value}
         layers.append(Layer(origin, _anchored(value, folder)))
     return layers
-
-
-def _strings(overrides: Iterable[str]) -> Iterable[str]:
-    return [overrides] if isinstance(overrides, str) else overrides
 
 
 def _parse_override(text: str) -> tuple[str, Any]:

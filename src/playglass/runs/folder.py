@@ -4,6 +4,7 @@ import os
 import platform
 import shutil
 from datetime import datetime
+from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,7 @@ class Run:
     def __fspath__(self) -> str:
         return str(self.path)
 
-    @property
+    @cached_property
     def profile(self) -> Profile:
         return load_profile(self.path / PROFILE)
 

@@ -31,7 +31,7 @@ def close_run(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> 
         can_judge = not hurry or run.facts["source"] == "sim"
         if can_judge and run.summary["last_optimized_checkpoint"] is not None:
             announce("Validating the snapshots")
-            run.write_summary(run.summary | {"promotion": promote(run)})
+            promote(run)
             _judge(run, announce, hurry)
             metric = points_metric(run.profile)
             if run.profile.selfplay.enabled and metric and not hurry:

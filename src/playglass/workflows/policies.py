@@ -69,7 +69,8 @@ def load(path: str | os.PathLike[str], stochastic: bool = False, seed: int | Non
             f"{str(path)!r} is not a run folder, a checkpoint or a built-in policy. "
             + suggest(str(path), [*BUILT_IN, *map(str, Path("runs").glob("*"))][:20])
         )
-    file = Run(path).checkpoint if Path(path).is_dir() else Path(path)
+    run = Run(path) if Path(path).is_dir() else None
+    file = run.checkpoint if run else Path(path)
     checkpoint = load_checkpoint(file)
     facts = checkpoint.facts
     try:
@@ -79,8 +80,8 @@ def load(path: str | os.PathLike[str], stochastic: bool = False, seed: int | Non
     except (LookupError, TypeError, ValueError, RuntimeError):
         raise RunError(f"{file} is damaged: its weights do not match its header.") from None
     policy = _of_model(os.fspath(path), model)
-    if Path(path).is_dir():
-        facts["passed_gates"] = (Run(path).promotion or {}).get("passed")
+    if run:
+        facts["passed_gates"] = (run.promotion or {}).get("passed")
     return replace(policy, facts=facts, rng=np.random.default_rng(seed) if stochastic else None)
 
 

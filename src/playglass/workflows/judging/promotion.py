@@ -17,7 +17,7 @@ _SLOW_CANDIDATES = 3
 
 
 def promote(run: Run, stochastic: bool = False) -> dict[str, Any]:
-    """Play the snapshots on validation episodes, and pick the best of those that pass the gates.
+    """Play the snapshots on validation episodes, and record the best that passes the gates.
 
     The episodes come from the run's own source, on seeds that no reported result uses.
     """
@@ -60,7 +60,7 @@ def promote(run: Run, stochastic: bool = False) -> dict[str, Any]:
     best = max(candidates, key=rank)
     played = f"{len(seeds)} validation episodes on {source}"
     played += ", against the bot and other snapshots" if opponents else ""
-    return {
+    promotion = {
         "checkpoint": best["file"],
         "passed": best["passed"],
         "reason": _reason(best, candidates, metric, played),
@@ -68,6 +68,8 @@ def promote(run: Run, stochastic: bool = False) -> dict[str, Any]:
         "episode_s": budget.seconds,
         "candidates": candidates,
     }
+    run.write_summary(run.summary | {"promotion": promotion})
+    return promotion
 
 
 def _reason(best: dict[str, Any], candidates: list[dict[str, Any]], metric: str, on: str) -> str:

@@ -42,9 +42,7 @@ class TrialRunner:
         if trial.policy not in BUILT_IN:
             run = _trained(trial, home / RUN)
             if trial.policy == "promoted" and run.summary["last_optimized_checkpoint"]:
-                promotion = promote(run, trial.judging["stochastic"])
-                run.write_summary(run.summary | {"promotion": promotion})
-                result["passed_gates"] = promotion["passed"]
+                result["passed_gates"] = promote(run, trial.judging["stochastic"])["passed"]
             policy = run.checkpoint
             result |= {key: run.summary[key] for key in ("recorded_interactions", "train_seconds")}
         options = {"source": trial.source, "seed": trial.seed, **trial.judging}
