@@ -5,7 +5,7 @@ import platform
 
 import psutil
 
-from benchmarks import speed, strength, windows
+from benchmarks import efficiency, speed, strength, windows
 
 BENCHMARKS = {
     "vision": speed.vision,
@@ -15,6 +15,8 @@ BENCHMARKS = {
     "lavaduel": strength.lavaduel,
     "self-play": strength.self_play,
     "aliens": strength.aliens,
+    "sb3-50k": efficiency.theirs,
+    "ours-25k": efficiency.ours,
     "copies": windows.copies,
     "classic-window": windows.classic,
 }

@@ -96,7 +96,7 @@ def test_cover_agrees_with_pygames_line_clipping(ends):
     place(game, 0, *ends[2:])
     walls = [pygame.Rect(a, b, c - a + 1, d - b + 1) for a, b, c, d in rules.WALLS]
     surely, maybe = (any(w.inflate(by, by).clipline(ends) for w in walls) for by in (-2, 2))
-    assert surely <= (not view.visible_enemies(player, game.enemies[0])) <= maybe
+    assert surely <= (not view.visible_enemies(player, game.enemies[0], game.walls[0])) <= maybe
 
 
 def test_a_seed_turns_each_heading_by_at_most_0_3_radians():

@@ -69,7 +69,7 @@ def test_state_that_is_not_drawn_never_changes_a_scene(best, source):
         for step in range(60):
             arena.step(np.array([step // 8] * 2))
             kept = players.copy(), enemies.copy(), bullets.copy()
-            bits = view.visible_enemies(players[1], enemies[1])
+            bits = view.visible_enemies(players[1], enemies[1], rules.WALLS)
             for index, enemy in enumerate(enemies[1]):
                 enemy.speed_x, enemy.value = 999, 7
                 if not bits >> index & 1:

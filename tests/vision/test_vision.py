@@ -30,7 +30,10 @@ def moments(count):
 
 def true_enemies(game):
     """Return the drawn enemies, or None if anything overlaps one of them."""
-    player, bits = game.players[0], view.visible_enemies(game.players[0], game.enemies[0])
+    player, bits = (
+        game.players[0],
+        view.visible_enemies(game.players[0], game.enemies[0], game.walls[0]),
+    )
     drawn = [(e.x, e.y) for i, e in enumerate(game.enemies[0]) if bits >> i & 1]
     gaps = cdist([(player.x, player.y), *drawn], [(player.x, player.y), *drawn])
     return sorted(drawn) if (gaps + 99 * np.eye(len(gaps))).min() > 44 else None

@@ -22,18 +22,21 @@ class Painter:
 
     def __init__(self, surface: pygame.Surface) -> None:
         self._surface = surface
-        self._backdrop = _backdrop(surface)
-        self._stale = [surface.get_rect()]
+        self._backdrop, self._walls = surface, b""
+        self._stale: list[pygame.Rect] = []
         self._hud: tuple[int, int, int] | None = None
 
     def paint(
-        self, player: Record, enemies: Array, bullets: Array, paused: bool = False
+        self, player: Record, enemies: Array, bullets: Array, walls: Array, paused: bool
     ) -> list[pygame.Rect]:
         """Draw one copy and return the areas that changed."""
+        if walls.tobytes() != self._walls:
+            self._backdrop, self._walls = _backdrop(self._surface, walls), walls.tobytes()
+            self._stale = [self._surface.get_rect()]
         surface, erased = self._surface, self._stale
         for area in erased:
             surface.blit(self._backdrop, area, area)
-        self._stale = self._paint_actors(player, enemies, bullets)
+        self._stale = self._paint_actors(player, enemies, bullets, walls)
         changed = erased + self._stale
         hud = int(player.health), int(player.score), int(player.ammo)
         if hud != self._hud or HUD.collidelist(changed) >= 0:
@@ -44,12 +47,14 @@ class Painter:
             changed = self._stale = [surface.get_rect()]
         return changed
 
-    def _paint_actors(self, player: Record, enemies: Array, bullets: Array) -> list[pygame.Rect]:
+    def _paint_actors(
+        self, player: Record, enemies: Array, bullets: Array, walls: Array
+    ) -> list[pygame.Rect]:
         surface, circle = self._surface, pygame.draw.circle
-        visible = view.visible_enemies(player, enemies)
+        visible = view.visible_enemies(player, enemies, walls)
         shown = [
             (round(x), round(y), round(radius))
-            for i, (x, y, _, _, radius, _, _) in enumerate(enemies.tolist())
+            for i, (x, y, _, _, radius, *_) in enumerate(enemies.tolist())
             if visible >> i & 1
         ]
         # All halos first, so that none dims another enemy.
@@ -69,14 +74,14 @@ class Painter:
         fill(PANEL, (16, 15, 239, 28))
         fill(HEALTHY if health > 50 else HURT, (20, 20, 2 * health, 11))
         fill(SCORE_TRACK, (340, 20, 280, 8))
-        fill(SCORE, (340, 20, 280 * (score % 1000) // 1000, 8))
+        fill(SCORE, (340, 20, 280 * (score % view.SCORE_BAR_FULL) // view.SCORE_BAR_FULL, 8))
         fill(PANEL, (734, 15, 210, 28))
         for pip in range(12):
             fill(PIP if 2 * pip < ammo else SPENT_PIP, (round(742 + 16.45 * pip), 20, 11, 16))
         return HUD
 
 
-def _backdrop(like: pygame.Surface) -> pygame.Surface:
+def _backdrop(like: pygame.Surface, walls: Array) -> pygame.Surface:
     backdrop = like.copy()
     backdrop.set_alpha(None)  # copied back, not blended
     arena = pygame.Rect(16, 58, 928, 566)
@@ -87,7 +92,7 @@ def _backdrop(like: pygame.Surface) -> pygame.Surface:
     for y in range(80, arena.bottom, 40):
         backdrop.fill(GRID, (arena.left, y, arena.width, 1))
     pygame.draw.rect(backdrop, FRAME, arena.inflate(2, 2), width=2)
-    for left, top, right, bottom in rules.WALLS:
+    for left, top, right, bottom in walls.tolist():
         backdrop.fill(WALL, (left, top, right - left, bottom - top))
         backdrop.fill(WALL_EDGE, (left, top, right - left, 2))
     return backdrop

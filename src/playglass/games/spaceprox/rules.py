@@ -1,4 +1,4 @@
-"""The rules of SpaceProx, in fixed frames of 1/60 s."""
+"""The rules of SpaceProx and of its hard variant, in fixed frames of 1/60 s."""
 
 import math
 
@@ -10,7 +10,7 @@ WIDTH, HEIGHT = 960, 640
 FRAME_S = 1 / 60
 UP, DOWN, LEFT, RIGHT, FIRE = 1, 2, 4, 8, 16
 
-WALLS = ((330.0, 150.0, 630.0, 190.0), (170.0, 350.0, 410.0, 390.0), (650.0, 385.0, 790.0, 425.0))
+WALLS = np.array([(330, 150, 630, 190), (170, 350, 410, 390), (650, 385, 790, 425)], np.float64)
 STARTS = np.array(
     [  # x, y, speed x, speed y, radius, value
         (100, 120, 68, 42, 16, 100),
@@ -32,6 +32,10 @@ SHOT_FRAMES, RELOAD_FRAMES, BULLET_FRAMES = 10, 78, 72
 RETURN_FRAMES, IMMUNE_FRAMES, TITLE_FRAMES = 126, 20, 15
 MAX_BULLETS = BULLET_FRAMES // SHOT_FRAMES + 1
 
+# The hard variant. Enemy i hunts at HUNT_SPEED + i·HUNT_SPEED_STEP.
+HUNT_SPEED, HUNT_SPEED_STEP, HUNT_THRUST, HUNTER_HITS = 100.0, 8.0, 260.0, 3
+HUNTER_RETURN_FRAMES, HUNTER_RETURN_PX = 60, 300.0
+
 PLAYER = record(
     random="u8",
     x="f8",
@@ -50,13 +54,16 @@ PLAYER = record(
     title_ammo="i4",
     title_score="i8",
     title_best="i8",
+    hard="?",
 )
-ENEMY = record(x="f8", y="f8", speed_x="f8", speed_y="f8", radius="f8", value="i4", away="i4")
+ENEMY = record(
+    x="f8", y="f8", speed_x="f8", speed_y="f8", radius="f8", value="i4", away="i4", hits_left="i4"
+)
 BULLET = record(x="f8", y="f8", step_x="f8", step_y="f8", frames_left="i4")
 
 
 @kernel
-def begin(player: Record, enemies: Array, bullets: Array, seed: int) -> None:
+def begin(player: Record, enemies: Array, bullets: Array, walls: Array, seed: int) -> None:
     """Start a life in one copy. The best score is kept."""
     player.random = np.uint64(seed)
     player.x, player.y, player.aim_x, player.aim_y = 480.0, 520.0, 0.0, -1.0
@@ -68,23 +75,25 @@ def begin(player: Record, enemies: Array, bullets: Array, seed: int) -> None:
         enemy.x, enemy.y, enemy.radius, enemy.value = start[0], start[1], start[4], start[5]
         enemy.speed_x = start[2] * math.cos(turn) - start[3] * math.sin(turn)
         enemy.speed_y = start[2] * math.sin(turn) + start[3] * math.cos(turn)
-        enemy.away = 0
+        enemy.away, enemy.hits_left = 0, HUNTER_HITS if player.hard else 1
     for bullet in bullets:
         bullet.frames_left = 0
+    for i in range(len(walls) if player.hard else 0):
+        _raise_wall(player, walls[i], 60.0 + 290 * i)
     _refresh_title(player)
 
 
 @kernel
-def advance(players: Array, enemies: Array, bullets: Array, inputs: Array) -> None:
-    """Play inputs (INPUT [N, K]) on PLAYER [N], ENEMY [N, 7] and BULLET [N, MAX_BULLETS]."""
+def advance(players: Array, enemies: Array, bullets: Array, walls: Array, inputs: Array) -> None:
+    """Play inputs (INPUT [N, K]) on PLAYER [N], ENEMY [N, 7], BULLET [N, B] and walls [N, 3, 4]."""
     for n in range(len(players)):
         player = players[n]
         for held in inputs[n]:
             for _ in range(held.frames):
                 if player.health > 0:
-                    _move_player(player, held)
+                    _move_player(player, walls[n], held)
                     _work_gun(player, bullets[n], held)
-                    _move_enemies(player, enemies[n])
+                    _move_enemies(player, enemies[n], walls[n])
                     _move_bullets(player, enemies[n], bullets[n])
                 player.frame += 1
                 if player.frame % TITLE_FRAMES == 0:
@@ -92,12 +101,13 @@ def advance(players: Array, enemies: Array, bullets: Array, inputs: Array) -> No
 
 
 @inline
-def in_sight(player: Record, enemy: Record) -> bool:
+def in_sight(player: Record, enemy: Record, walls: Array) -> bool:
     """Whether an enemy is drawn: it is there, and no wall crosses the line to it."""
     if enemy.away > 0:
         return False
     half_x, half_y = (enemy.x - player.x) / 2, (enemy.y - player.y) / 2
-    for left, top, right, bottom in WALLS:
+    for wall in walls:
+        left, top, right, bottom = wall[0], wall[1], wall[2], wall[3]
         # A segment misses a box if the x axis, the y axis or its own normal separates them.
         reach_x, reach_y = (right - left) / 2, (bottom - top) / 2
         gap_x, gap_y = player.x + half_x - left - reach_x, player.y + half_y - top - reach_y
@@ -118,13 +128,27 @@ def _refresh_title(player: Record) -> None:
 
 
 @inline
-def _move_player(player: Record, held: Record) -> None:
-    dx = int(held.buttons & RIGHT != 0) - int(held.buttons & LEFT != 0)
-    dy = int(held.buttons & DOWN != 0) - int(held.buttons & UP != 0)
-    stride = PLAYER_SPEED * FRAME_S * (math.sqrt(0.5) if dx and dy else 1.0)
-    x, y = clamp(player.x + dx * stride, 24.0, 936.0), clamp(player.y + dy * stride, 70.0, 616.0)
-    for left, top, right, bottom in WALLS:
-        if left <= x <= right and top <= y <= bottom:
+def _raise_wall(player: Record, wall: Array, strip_left: float) -> None:
+    """Place a wall, lying or standing, in a strip 260 px wide and above the player's start."""
+    long = 100 + 140 * uniform(player)
+    width, height = (long, 40.0) if uniform(player) < 0.5 else (40.0, long)
+    wall[0] = round(strip_left + (260 - width) * uniform(player))
+    wall[1] = round(130 + (350 - height) * uniform(player))
+    wall[2], wall[3] = wall[0] + round(width), wall[1] + round(height)
+
+
+@inline
+def _in_wall(wall: Array, x: float, y: float) -> bool:
+    return bool(wall[0] <= x <= wall[2] and wall[1] <= y <= wall[3])
+
+
+@inline
+def _walk(x: float, y: float, walls: Array) -> tuple[float, float]:
+    """Keep a place in the arena, and put it just outside the nearest side of a wall it is in."""
+    x, y = clamp(x, 24.0, 936.0), clamp(y, 70.0, 616.0)
+    for wall in walls:
+        if _in_wall(wall, x, y):
+            left, top, right, bottom = wall[0], wall[1], wall[2], wall[3]
             nearest = min(x - left, right - x, y - top, bottom - y)
             if nearest == x - left:
                 x = left - 1
@@ -134,7 +158,15 @@ def _move_player(player: Record, held: Record) -> None:
                 y = top - 1
             else:
                 y = bottom + 1
-    player.x, player.y = x, y
+    return x, y
+
+
+@inline
+def _move_player(player: Record, walls: Array, held: Record) -> None:
+    dx = int(held.buttons & RIGHT != 0) - int(held.buttons & LEFT != 0)
+    dy = int(held.buttons & DOWN != 0) - int(held.buttons & UP != 0)
+    stride = PLAYER_SPEED * FRAME_S * (math.sqrt(0.5) if dx and dy else 1.0)
+    player.x, player.y = x, y = _walk(player.x + dx * stride, player.y + dy * stride, walls)
     distance = length(held.x - x, held.y - y)
     if held.pointing and distance > 1e-3:
         player.aim_x, player.aim_y = (held.x - x) / distance, (held.y - y) / distance
@@ -164,18 +196,22 @@ def _work_gun(player: Record, bullets: Array, held: Record) -> None:
 
 
 @inline
-def _move_enemies(player: Record, enemies: Array) -> None:
+def _move_enemies(player: Record, enemies: Array, walls: Array) -> None:
     player.immune_wait = max(0, player.immune_wait - 1)
     stride_s = FRAME_S * (1 + 0.00003 * min(player.score, 4000))
-    for enemy in enemies:
+    for i in range(len(enemies)):
+        enemy = enemies[i]
         if enemy.away > 0:
             enemy.away -= 1
             if enemy.away == 0:
-                enemy.x, enemy.y = 80 + 37 * enemy.value % 780, 90 + 71 * enemy.value % 440
+                _return(player, enemy)
             continue
         enemy.x += enemy.speed_x * stride_s
         enemy.y += enemy.speed_y * stride_s
-        _bounce(enemy)
+        if player.hard:
+            _hunt(player, enemy, HUNT_SPEED + i * HUNT_SPEED_STEP)
+        else:
+            _bounce(enemy, walls)
         if player.immune_wait == 0 and _touch(enemy, player.x, player.y, PLAYER_RADIUS):
             player.health = max(0, player.health - CONTACT_DAMAGE)
             player.immune_wait = IMMUNE_FRAMES
@@ -183,13 +219,34 @@ def _move_enemies(player: Record, enemies: Array) -> None:
 
 
 @inline
-def _bounce(enemy: Record) -> None:
+def _return(player: Record, enemy: Record) -> None:
+    enemy.x, enemy.y = 80 + 37 * enemy.value % 780, 90 + 71 * enemy.value % 440
+    enemy.hits_left = HUNTER_HITS if player.hard else 1
+    while player.hard:
+        enemy.x, enemy.y = 40 + 880 * uniform(player), 90 + 510 * uniform(player)
+        if length(enemy.x - player.x, enemy.y - player.y) >= HUNTER_RETURN_PX:
+            break
+
+
+@inline
+def _hunt(player: Record, enemy: Record, top_speed: float) -> None:
+    """Steer toward the player. Hunters fly over walls, which only hide them."""
+    enemy.x, enemy.y = clamp(enemy.x, 36.0, 924.0), clamp(enemy.y, 80.0, 604.0)
+    push = HUNT_THRUST * FRAME_S / max(1.0, length(player.x - enemy.x, player.y - enemy.y))
+    enemy.speed_x += push * (player.x - enemy.x)
+    enemy.speed_y += push * (player.y - enemy.y)
+    share = top_speed / max(top_speed, length(enemy.speed_x, enemy.speed_y))
+    enemy.speed_x, enemy.speed_y = enemy.speed_x * share, enemy.speed_y * share
+
+
+@inline
+def _bounce(enemy: Record, walls: Array) -> None:
     if not enemy.radius + 18 <= enemy.x <= 942 - enemy.radius:
         enemy.speed_x = -enemy.speed_x
     if not enemy.radius + 62 <= enemy.y <= 622 - enemy.radius:
         enemy.speed_y = -enemy.speed_y
-    for left, top, right, bottom in WALLS:
-        if left <= enemy.x <= right and top <= enemy.y <= bottom:
+    for wall in walls:
+        if _in_wall(wall, enemy.x, enemy.y):
             enemy.speed_x, enemy.speed_y = -enemy.speed_x, -enemy.speed_y
             enemy.x += 2 * FRAME_S * enemy.speed_x
             enemy.y += 2 * FRAME_S * enemy.speed_y
@@ -205,9 +262,12 @@ def _move_bullets(player: Record, enemies: Array, bullets: Array) -> None:
         bullet.y += bullet.step_y
         for enemy in enemies:
             if enemy.away == 0 and _touch(enemy, bullet.x, bullet.y, BULLET_RADIUS):
-                enemy.away, bullet.frames_left = RETURN_FRAMES, 0
-                player.score += enemy.value
-                player.best = max(player.best, player.score)
+                bullet.frames_left = 0
+                enemy.hits_left -= 1
+                if enemy.hits_left <= 0:
+                    enemy.away = HUNTER_RETURN_FRAMES if player.hard else RETURN_FRAMES
+                    player.score += enemy.value
+                    player.best = max(player.best, player.score)
                 break
 
 

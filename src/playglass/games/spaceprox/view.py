@@ -15,7 +15,9 @@ READINGS = (
     ("score", "title"),
     ("best", "title"),
     ("health", "bar"),
+    ("score", "bar"),
 )
+SCORE_BAR_FULL = 1000
 NOSE_PX, TAIL_PX, WING_PX, CORE_RADIUS = 24.0, 13.0, 16.0, 7
 HULL_AREA = (NOSE_PX + TAIL_PX) * WING_PX - math.pi * CORE_RADIUS**2
 
@@ -34,11 +36,11 @@ def hull(player: Record) -> tuple[Point, Point, Point]:
 
 
 @kernel
-def visible_enemies(player: Record, enemies: Array) -> int:
+def visible_enemies(player: Record, enemies: Array, walls: Array) -> int:
     """Return a bit for each enemy that is drawn."""
     bits = 0
     for i in range(len(enemies)):
-        bits |= int(in_sight(player, enemies[i])) << i
+        bits |= int(in_sight(player, enemies[i], walls)) << i
     return bits
 
 
@@ -47,6 +49,7 @@ def show(
     players: Array,
     enemies: Array,
     bullets: Array,
+    walls: Array,
     scene: Scene,
     sights: Array,
     screens: Array,
@@ -61,6 +64,7 @@ def show(
             float(player.title_score),
             float(player.title_best),
             float(player.health),
+            float(player.score % SCORE_BAR_FULL),
         )
         start_showing(scene, n, readings, values)
         scene.rows[n].screen = NO_SCREEN if player.health > 0 else screens[0]
@@ -70,7 +74,7 @@ def show(
         width, height = max(ax, bx, cx) - min(ax, bx, cx), max(ay, by, cy) - min(ay, by, cy)
         show_object(slots, counts, sights[0], player.x, player.y, width, height, HULL_AREA)
         for enemy in enemies[n]:
-            if in_sight(player, enemy):
+            if in_sight(player, enemy, walls[n]):
                 side, area = 2 * enemy.radius, math.pi * enemy.radius**2
                 show_object(slots, counts, sights[1], enemy.x, enemy.y, side, side, area)
         for bullet in bullets[n]:

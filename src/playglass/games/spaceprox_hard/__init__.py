@@ -1,0 +1,1 @@
+"""SpaceProx with seeded walls, and enemies that hunt the player."""
