@@ -1,12 +1,18 @@
+import contextlib
 import os
+import shutil
+import sys
 import tempfile
 
 import psutil
 import pytest
+from helpers import until
 from hypothesis import settings
 
 import playglass
-from playglass.desktop.display import has_xvfb
+from playglass.desktop.display import PrivateDisplay, has_xvfb
+from playglass.desktop.process import Process
+from playglass.desktop.screen import open_backend
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -17,8 +23,14 @@ def pytest_addoption(parser):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("window") and not has_xvfb():
+    if item.get_closest_marker("private") and not has_xvfb():
         pytest.skip("needs Xvfb")
+
+
+def pytest_collection_modifyitems(items):
+    """Leave out what is only for another system."""
+    foreign = {"windows"} if sys.platform == "linux" else {"linux", "private"}
+    items[:] = [item for item in items if not foreign & {m.name for m in item.iter_markers()}]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -49,3 +61,27 @@ def tidy(tmp_path_factory, monkeypatch):
     yield scratch
     assert [p.cmdline() for p in set(psutil.Process().children(recursive=True)) - before] == []
     assert [name for name in os.listdir(scratch) if name.startswith("playglass")] == []  # noqa: PTH208
+
+
+@pytest.fixture
+def own_desktop(tidy, monkeypatch):
+    """A user's desktop: Windows' own, or a display of ours under a real window manager."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "win32":
+            if not os.environ.get("PLAYGLASS_TESTS_MAY_USE_DESKTOP"):
+                pytest.skip(
+                    "it would take over your keyboard; set PLAYGLASS_TESTS_MAY_USE_DESKTOP=1"
+                )
+        else:
+            if not (has_xvfb() and shutil.which("openbox")):
+                pytest.skip("needs Xvfb and openbox")
+            display = stack.enter_context(contextlib.closing(PrivateDisplay((1280, 1024))))
+            monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+            monkeypatch.setenv("DISPLAY", display.name)
+            monkeypatch.setenv("XAUTHORITY", display.authority)
+            ready = tidy / "ready"
+            stack.enter_context(
+                contextlib.closing(Process(["openbox", "--startup", f"touch {ready}"]))
+            )
+            until(ready.exists)
+        yield stack.enter_context(contextlib.closing(open_backend()))

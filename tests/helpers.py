@@ -18,7 +18,7 @@ from playglass.workflows.policies import Policy
 
 TOY_GAME = str(Path(__file__).with_name("toy_game.py"))
 TOY_PROFILE = Path(__file__).with_name("toy.toml")
-SMALL = {"train.instances": 4, "ppo.rollout_steps": 16, "network.shared": [16]}
+SMALL = {"train.algo": "ppo", "train.instances": 4, "ppo.rollout_steps": 16, "network.shared": [16]}
 """Overrides that make a training of `spaceprox` take a moment, with 64 steps a cycle."""
 
 
@@ -66,6 +66,10 @@ def start_cli(*arguments, **options):
     command = [sys.executable, "-m", "playglass", *map(str, arguments)]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8", **options)
+
+
+def paint(width=200, height=120, bgr=(0, 0, 0)):
+    return np.full((height, width, 4), (*bgr, 255), np.uint8)
 
 
 def until(condition, timeout_s=60):

@@ -1,8 +1,9 @@
 """A tiny outside game: a green square, moved by the arrows, with its state in the title.
 
-Its argument picks a fault: black, frozen, crash or windowless.
+Its argument picks a fault: black, frozen, crash or windowless. TOY_NAME names the window.
 """
 
+import os
 import sys
 import time
 
@@ -15,9 +16,11 @@ if fault == "windowless":
     time.sleep(60)
 pygame.display.init()
 screen, clock = pygame.display.set_mode((200, 120)), pygame.Clock()
+name = os.environ.get("TOY_NAME", "toy")
 x, frame, presses, down = 100, 0, 0, set()
 while x < 190:
     for event in pygame.event.get():
+        presses += event.type == pygame.MOUSEBUTTONDOWN
         if event.type == pygame.KEYDOWN:
             down.add(pygame.key.name(event.key))
             presses += 1
@@ -31,6 +34,6 @@ while x < 190:
         screen.fill((200, 200, 200), (frame % 200, 0, 2, 2))
         screen.fill((0, 255, 0), (x - 5, 55, 10, 10))
     mouse = (*pygame.mouse.get_pos(), int(pygame.mouse.get_pressed()[0]))
-    pygame.display.set_caption(f"toy é down={sorted(down)} presses={presses} mouse={mouse}")
+    pygame.display.set_caption(f"{name} é down={sorted(down)} presses={presses} mouse={mouse}")
     pygame.display.flip()
     clock.tick(60)

@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from playglass.envs.single import make as make
     from playglass.envs.vector import make_vec as make_vec
     from playglass.profile.loader import load_profile as load_profile
+    from playglass.workflows.doctor import doctor as doctor
     from playglass.workflows.evaluate import evaluate as evaluate
     from playglass.workflows.listing import list_profiles as list_profiles
     from playglass.workflows.play import play as play
     from playglass.workflows.policies import load as load
     from playglass.workflows.probe import probe as probe
+    from playglass.workflows.record import record as record
     from playglass.workflows.reporting import report as report
     from playglass.workflows.see import see as see
     from playglass.workflows.study import study as study
@@ -34,6 +36,8 @@ _HOMES = {
     "make_parallel": "envs.parallel",
     "make_vec": "envs.vector",
     "load_profile": "profile.loader",
+    "doctor": "workflows.doctor",
+    "record": "workflows.record",
     "evaluate": "workflows.evaluate",
     "list_profiles": "workflows.listing",
     "play": "workflows.play",
@@ -60,7 +64,7 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # it would land in --j
 
 for _name in bundled_names():
     gymnasium.register(
-        f"playglass/{_name}-v0",
+        f"playglass/{_name.rstrip('+')}-v0",  # Gymnasium takes no "+"
         entry_point="playglass.envs.single:GameEnv",
         vector_entry_point="playglass.envs.vector:GameVectorEnv",
         kwargs={"profile": _name},

@@ -17,6 +17,10 @@ class GameError(PlayglassError):
     """A game, its window or its display does not work."""
 
 
+class Stopped(PlayglassError):
+    """The user pressed the key that stops everything."""
+
+
 class RunError(PlayglassError):
     """A run folder or a checkpoint cannot be written or read."""
 

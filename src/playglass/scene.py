@@ -15,11 +15,23 @@ PLAYING, RESETTING, SUSPENDED, LOST = range(4)
 
 NO_SCREEN = -1
 
-ROW = record(time_s="f8", status="i4", screen="i4", map="i4", exited="?", still="i4")
-"""`still` counts the latest steps in which a real window's picture did not change."""
-OBJECT = record(x="f4", y="f4", width="f4", height="f4", area="f4")
-CONTROLS = record(keys="u8", x="f4", y="f4", pointing="?")
-"""Bit i of `keys` holds the profile's key i. The pointer stays where it is unless `pointing`."""
+ROW = record(
+    time_s="f8",
+    status="i4",
+    screen="i4",
+    map="i4",
+    exited="?",
+    still="i4",
+    camera_x="f4",
+    camera_y="f4",
+)
+"""`still` counts the latest steps in which a real window's picture did not change. The camera's
+motion is that since the last frame."""
+OBJECT = record(x="f4", y="f4", width="f4", height="f4", area="f4", heading="f4")
+"""The heading is in radians, clockwise from the right; 0 unless the profile asks for it."""
+CONTROLS = record(keys="u8", x="f4", y="f4", pointing="?", shift_x="f4", shift_y="f4")
+"""Bit i of `keys` holds the profile's key i. The pointer stays where it is unless `pointing`. If
+there is a shift, a real pointer is moved by that, and (x, y) is where it should then be."""
 
 
 class Scene(NamedTuple):
@@ -33,18 +45,14 @@ class Scene(NamedTuple):
     """int32 [N, classes]: how many slots are in use."""
     readings: Array
     """float64 [N, readings]; NaN where unreadable."""
+    pictures: Array
+    """uint8 [N, channels, height, width]: the frame, shrunk; empty unless the profile asks."""
     terrain: Array
     """uint8 [maps, grid height, grid width], a bit for each layer; a row's is `rows.map`."""
 
     def part(self, rows: slice) -> "Scene":
         """Return a view of some of the rows."""
-        return Scene(
-            self.rows[rows],
-            self.objects[rows],
-            self.counts[rows],
-            self.readings[rows],
-            self.terrain,
-        )
+        return Scene._make([*(each[rows] for each in self[:-1]), self.terrain])
 
 
 class Layout(NamedTuple):
@@ -53,6 +61,7 @@ class Layout(NamedTuple):
     max_counts: tuple[int, ...]
     readings: int
     grid: tuple[int, int]
+    picture: tuple[int, int, int]
 
     def empty_scene(self, rows: int, shared_terrain: bool = False) -> Scene:
         classes = len(self.max_counts)
@@ -61,6 +70,7 @@ class Layout(NamedTuple):
             objects=np.zeros((rows, classes, max(self.max_counts, default=1)), OBJECT),
             counts=np.zeros((rows, classes), np.int32),
             readings=np.full((rows, self.readings), np.nan),
+            pictures=np.zeros((rows, *self.picture), np.uint8),
             terrain=np.zeros((1 if shared_terrain else rows, *self.grid), np.uint8),
         )
         scene.rows["status"] = RESETTING
@@ -70,14 +80,17 @@ class Layout(NamedTuple):
 
 
 @inline
-def _set_object(slot: Record, x: float, y: float, width: float, height: float, area: float) -> None:
-    slot.x, slot.y, slot.width, slot.height, slot.area = x, y, width, height, area
+def _set_object(
+    slot: Record, x: float, y: float, width: float, height: float, area: float, heading: float
+) -> None:
+    slot.x, slot.y, slot.width, slot.height = x, y, width, height
+    slot.area, slot.heading = area, heading
 
 
 @inline
 def clear_objects(slots: Array, count: int) -> None:
     for i in range(count):
-        _set_object(slots[i], 0.0, 0.0, 0.0, 0.0, 0.0)
+        _set_object(slots[i], 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
 @inline
@@ -90,6 +103,7 @@ def add_object(
     width: float,
     height: float,
     area: float,
+    heading: float,
 ) -> int:
     """Insert into slots (OBJECT [K]) from left to right, keeping the largest. Returns the count.
 
@@ -109,7 +123,7 @@ def add_object(
     while at > 0 and (slots[at - 1].x > x or (slots[at - 1].x == x and slots[at - 1].y > y)):
         slots[at] = slots[at - 1]
         at -= 1
-    _set_object(slots[at], x, y, width, height, area)
+    _set_object(slots[at], x, y, width, height, area, heading)
     return count + 1
 
 

@@ -149,7 +149,7 @@ def test_json_output_holds_nothing_else():
     assert len(json.loads(out)["objects"]["player"]) == 1
 
 
-@pytest.mark.window
+@pytest.mark.private
 @pytest.mark.parametrize(
     ("command", "pixel", "colour"),
     [

@@ -7,13 +7,13 @@ from playglass import load_profile
 from playglass.learn.algorithms import ALGORITHMS
 from playglass.learn.choice import choose
 from playglass.learn.contract import Moment, Spaces
-from playglass.learn.rollout import RolloutBuffer
+from playglass.learn.rollout import Rollout, RolloutBuffer
 
 ROWS, REWARD = 64, 0.4
 SETTINGS = {
     "network.shared": [16],
     "ppo": {"gamma": 0.5, "learning_rate": 0.02, "epochs": 4, "entropy": 0, "minibatch": 256, "target_kl": 1},
-    "dqn": {"gamma": 0.5, "hidden": [16], "learning_rate": 0.01, "batch": 128, "explore_steps": 8000, "target_rate": 0.1},
+    "dqn": {"gamma": 0.5, "hidden": [16], "learning_rate": 0.01, "batch": 128, "explore_steps": 125, "cycle_updates": 6, "target_rate": 0.1},
     "qnet": {"hidden": [8], "step_sizes": [0.1, 0.1], "hold_steps": 1},
     "qtable": {"form": "toy", "forms": {"toy": {"axes": [{"feature": "unit", "edges": [0.5]}]}}},
 }  # fmt: skip
@@ -25,7 +25,7 @@ def learn_toy(name, ends_by, action_sizes=(2,)):
     model = algorithm.model(Spaces(2, action_sizes), algorithm.layout(profile, {"unit": range(2)}))
     explorer, learner = (
         algorithm.explorer(model, profile, "sim", ROWS),
-        algorithm.learner(model, profile, "sim"),
+        algorithm.learner(model, profile, "sim", ROWS),
     )
     rng, live, states = np.random.default_rng(0), np.ones(ROWS, bool), np.eye(2, dtype=np.float32)
     buffer = RolloutBuffer(4 * ROWS, seen := states[rng.integers(2, size=ROWS)])
@@ -59,3 +59,27 @@ def test_the_best_action_and_its_value_are_learned(name, ends_by):
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_a_product_of_action_groups_is_learned(name):
     assert learn_toy(name, "death", (2, 3))[0] == [[0, 0], [1, 1]]
+
+
+@pytest.mark.parametrize("name", ["ppo", "dqn"])
+def test_the_side_on_which_a_picture_is_bright_is_learned(name):
+    profile, algorithm = load_profile("lavaduel-classic", SETTINGS), ALGORITHMS[name]
+    profile = load_profile(profile, {"ppo.learning_rate": 2e-3, "dqn.learning_rate": 2e-3})
+    spaces, rng = Spaces(0, (2,), (1, 1, 16, 16)), np.random.default_rng(0)
+    model, states = (
+        algorithm.model(spaces, algorithm.layout(profile, {})),
+        np.zeros(2, spaces.dtype),
+    )
+    states["picture"][0, :, :, :6] = states["picture"][1, :, :, 10:] = 255
+    learner, yes = algorithm.learner(model, profile, "sim", ROWS), np.ones((1, ROWS), bool)
+    for _ in range(15):
+        sides = rng.integers(2, size=(2, ROWS))
+        odds, values = model.assess(states[sides[0]])
+        actions, chances = choose(odds if name == "ppo" else [np.full((ROWS, 2), np.log(0.5))], rng)
+        rewards = (actions.T == sides[0]).astype(np.float32)
+        learner.update(
+            Rollout(states[sides], actions[None], chances[None], values[None], rewards, yes, yes),
+            0,
+            rng,
+        )
+    assert choose(model.assess(states)[0], None)[0].tolist() == [[0], [1]]

@@ -62,7 +62,7 @@ def test_one_cycle_equals_stable_baselines3s_on_the_same_batch_and_weights(overr
     np.random.seed(1)
     model.train()
     np.random.seed(1)
-    logs = PpoLearner(network, profile, "sim").update(rollout, 0, GlobalPermutations).logs
+    logs = PpoLearner(network, profile, "sim", 1).update(rollout, 0, GlobalPermutations).logs
 
     assert (pairs[0][0] - before).abs().max() > 4e-4
     for ours, theirs in pairs:

@@ -72,7 +72,7 @@ def test_updates_equal_torchs_sgd_with_a_step_size_for_each_layer_and_skip_greed
     rollout = Rollout(
         seen, actions, odds, None, rewards, rng.random((16, 1)) < 0.5, np.ones((16, 1), bool)
     )
-    outcome = qnet.OnlineLearner(model, profile, "sim").update(rollout, 0, rng)
+    outcome = qnet.OnlineLearner(model, profile, "sim", 1).update(rollout, 0, rng)
 
     groups = [{"params": [w], "lr": 10.0 ** (int(name[0]) - 4)} for name, w in weights.items()]
     optimizer = torch.optim.SGD(groups)

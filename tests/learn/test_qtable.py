@@ -47,7 +47,7 @@ def test_updates_worked_by_hand():
         terminated,
         np.ones((3, 1), bool),
     )
-    qtable.TableLearner(model, profile, "sim").update(rollout, 0, None)
+    qtable.TableLearner(model, profile, "sim", 1).update(rollout, 0, None)
     assert model.values[3, 3] == pytest.approx(-0.1 + 0.1 * (-0.5 + 0.5 * 0.4 + 0.1))
     assert model.values[0, 0] == pytest.approx(0.2 + 0.1 * (1 - 0.2))
 

@@ -16,7 +16,10 @@ class Bench:
 
     def __init__(self, **overrides):
         self.profile = load_profile(
-            "spaceprox", {k.replace("__", "."): v for k, v in overrides.items()}
+            load_profile(
+                "spaceprox", {"readings.score": {"title": "(.)", "bar": False, "change": False}}
+            ),
+            {k.replace("__", "."): v for k, v in overrides.items()},
         )
         self.scene = Layout(*self.profile.scene_sizes).empty_scene(1)
         self.pilot = Pilot(self.profile, 1)
@@ -25,11 +28,20 @@ class Bench:
     def show(
         self, time_s, enemies=(), bullets=(), player=(480, 320), status=PLAYING, score=0, **row
     ):
-        self.scene.rows[0] = (time_s, status, row.get("screen", -1), 0, row.get("exited", False), 0)
+        self.scene.rows[0] = (
+            time_s,
+            status,
+            row.get("screen", -1),
+            0,
+            row.get("exited", False),
+            0,
+            0,
+            0,
+        )
         for index, places in enumerate([[player] if player else [], enemies, bullets]):
             self.scene.counts[0, index] = len(places)
             for slot, place in enumerate(places):
-                self.scene.objects[0, index, slot] = (*place, 10, 10, 80)
+                self.scene.objects[0, index, slot] = (*place, 10, 10, 80, 0)
         self.scene.readings[0] = 100, 24, score
         self.ended = self.pilot.observe(self.scene)
         held = self.pilot.act(np.zeros(len(self.profile.actions)))[0]

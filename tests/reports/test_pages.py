@@ -77,7 +77,7 @@ def test_names_stay_text_also_in_a_comparison(run, tmp_path):
     assert page.text.count("No verdict") == page.text.count("not judged") == 2
 
 
-@pytest.mark.window
+@pytest.mark.private
 def test_a_window_runs_report_shows_its_timing(tmp_path, tidy):
     run = playglass.train(
         TOY_PROFILE, steps=40, instances=2, out=tmp_path, overrides={"game.episode_s": 0.4}

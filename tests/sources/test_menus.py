@@ -21,7 +21,7 @@ LEAVES = {"start": "enter", "over": "r", "paused": "p"}
 
 
 class FakeClock:
-    time_s = 0.0
+    time_s, speed = 0.0, 1
 
     def now(self):
         return self.time_s
@@ -34,6 +34,7 @@ class FakeDesktop:
     def __init__(self, clock):
         self.clock, self.launches, self.presses, self.held = clock, [], [], frozenset()
         self.frames, self.state, self.code, self.deaf = 0, "closed", None, False
+        self.moves, self.dialog, self.hindered = [], None, None
 
     def launch(self, seed):
         self.launches.append(seed)
@@ -54,8 +55,21 @@ class FakeDesktop:
         if LEAVES.get(self.state) in keys and not self.deaf:
             self.state = "play"
 
-    def point(self, x, y):
+    def point(self, x, y, relative=False):
         self.pointer = x, y
+        self.moves.append((x, y, "mouse_left" in self.held))
+
+    def popup(self):
+        return self.dialog
+
+    def hindrance(self):
+        return self.hindered
+
+    def settle(self):
+        pass
+
+    def windows(self):
+        return []
 
     def title(self):
         return self.state
@@ -83,7 +97,7 @@ class Rig:
 
     def step(self, *keys, at=None):
         controls = np.zeros(2, CONTROLS)
-        controls[:] = self.profile.key_bits(keys), *(at or (0, 0)), at is not None
+        controls[:] = self.profile.key_bits(keys), *(at or (0, 0)), at is not None, 0, 0
         return self.source.step(controls).rows["status"].tolist()
 
     def until(self, status):
@@ -198,3 +212,79 @@ def test_the_pointer_is_mapped_to_a_stretched_window(pointer, expected):
     rig = Rig({"game.pointer": pointer})
     rig.step(at=(150, 119))
     assert rig.game.pointer == expected
+
+
+def test_chords_typing_waits_clicks_and_drags_are_played_in_order():
+    steps = ["Ctrl+N", {"type": "A1"}, {"wait_s": 1}, {"onto": "square"}]
+    steps += [{"drag": [[10, 10], [50, 30]]}, {"keys": "enter", "hold_s": 0.3}]
+    game = Rig({"screens.start.leave": steps}).game
+    keys, times = zip(*game.presses, strict=True)
+    assert [set(keys[:2]), set(keys[2:4]), *keys[4:8]] == [
+        *({"ctrl", "n"}, {"shift", "a"}),
+        *("1", "mouse_left", "mouse_left", "enter"),
+    ]
+    assert times[5] - times[4] > 1
+    assert game.moves[:2] == [(110, 110, False), (20, 20, False)]  # the window is twice the size
+    assert game.moves[2:] == [(20 + 20 * i, 20 + 10 * i, True) for i in range(1, 5)]
+
+
+def test_the_rest_of_a_screens_steps_never_reach_the_next_screen_or_play():
+    rig = Rig({"screens.start.leave": ["enter", "q"], "screens.over.leave": [{"wait_s": 1}, "q"]})
+    rig.game.state = "over"
+    rig.step()
+    rig.source.restart(0, 1, fresh=False)
+    rig.step()
+    rig.game.state = "paused"
+    rig.until(PLAYING)
+    assert [key for key, _ in rig.game.presses] == ["enter", "p"]
+
+
+def test_each_screen_has_its_own_time_out():
+    rig = Rig({"screens.paused.timeout_s": 20})
+    rig.game.state, rig.game.deaf = "paused", True
+    assert rig.until(LOST) * 0.05 == pytest.approx(20, abs=0.2)
+
+
+def test_a_life_can_be_given_up_by_keys_in_place_of_a_launch():
+    rig = Rig({"window.restart": ["q", "y"]})
+    rig.source.restart(0, 7, fresh=False)
+    rig.until(PLAYING)
+    assert ([key for key, _ in rig.game.presses][2:], rig.game.launches) == (["q", "y"], [40])
+
+
+def test_a_popup_is_a_screen_and_an_unknown_one_is_never_played_through():
+    rig = Rig({"screens.level": {"popup": "Level", "leave": "space"}})
+    rig.game.dialog = "Level 2"
+    assert rig.step("left") == [SUSPENDED, PLAYING]
+    assert rig.game.held == {"space"}
+    rig.game.dialog = None
+    rig.until(PLAYING)
+    rig.step()
+    rig.game.dialog = "Update available"
+    assert rig.step("left") == [SUSPENDED, PLAYING]
+    rig.until(LOST)
+    assert "'Update available'" in rig.source.copies[0].troubles[0]
+
+
+def test_a_copy_without_the_focus_waits_for_ever_and_says_so_once(caplog):
+    rig = Rig()
+    rig.game.hindered = "the game does not have the focus"
+    assert {rig.step("left")[0] for _ in range(1000)} == {SUSPENDED}
+    assert (rig.game.held, len(caplog.messages)) == (set(), 1)
+    rig.game.hindered = None
+    assert (rig.step()[0], rig.game.launches) == (PLAYING, [40])
+
+
+def test_a_turn_lasts_until_the_picture_is_still():
+    rig = Rig({"controls.turn": {"still_s": 0.2, "longest_s": 2}})
+    grab, start_s = rig.game.grab, rig.clock.now()
+    rig.other.state = "frozen"
+
+    def moving_for_a_second():
+        rig.game.state = "play" if rig.clock.now() < start_s + 1 else "frozen"
+        return grab()
+
+    rig.game.grab = moving_for_a_second
+    rig.step("left")
+    assert (rig.clock.now() - start_s, rig.game.held) == (pytest.approx(1.2, abs=0.06), set())
+    assert {rig.step("left" if i % 2 else "right")[0] for i in range(200)} == {PLAYING}

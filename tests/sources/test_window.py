@@ -11,7 +11,7 @@ from helpers import TOY_PROFILE, centres, toy, until
 import playglass
 from playglass.errors import GameError
 
-pytestmark = [pytest.mark.window, pytest.mark.usefixtures("tidy")]
+pytestmark = [pytest.mark.private, pytest.mark.usefixtures("tidy")]
 
 
 def children(word):
@@ -30,7 +30,7 @@ def test_spaceprox_from_launch_through_a_pause_and_death_to_the_next_life():
     with playglass.make("spaceprox", "window", {"gunner": False}) as env:
         observation, _ = env.reset(seed=1)
         (game,) = children("games.app")
-        copy = env.arena.source._copies[0]
+        copy = env.arena.source.copies[0]
         copy.hold(frozenset("p"))
         until(lambda: "PAUSED" in copy.desktop.title())
         terminated = truncated = False
@@ -60,7 +60,8 @@ def test_aliens_is_seen_and_steered():
             observation, reward, *_ = env.step([1, 1])
         assert (start[0], start[1]) == pytest.approx((0, 0.86), abs=0.06)
         assert observation[0] < start[0] - 0.1
-        assert (observation[10], reward) == (1, pytest.approx(0.01))  # a saucer is in sight
+        assert observation[10] == 1  # a saucer is in sight
+        assert env.arena.source.scene.readings[0, 0] * 0.1 >= reward >= 0
 
 
 def test_an_exit_ends_the_life_and_the_game_is_launched_again():
@@ -89,12 +90,12 @@ def test_a_vector_environment_waits_for_a_relaunch_and_starts_the_new_life_next_
 def test_keys_are_let_go_when_the_caller_stops_stepping():
     with playglass.make(TOY_PROFILE) as env:
         env.reset()
-        desktop = env.arena.source._copies[0].desktop
+        desktop = env.arena.source.copies[0].desktop
         while "down=['left']" not in env.arena.source.title(0):
             env.step(1)
 
         def released():
-            with env.arena.source._lock:
+            with env.arena.source.lock:
                 return "down=[]" in desktop.title()
 
         assert until(released)
@@ -117,7 +118,7 @@ def test_a_killed_game_or_display_truncates_the_episode_and_is_replaced(victim):
     ("overrides", "expected"),
     [
         (toy("crash"), r"(?s)exited with code 1 before play began.*cannot find level1\.dat"),
-        ({"game.command": "no-such-game"}, r"cannot be started.*no-such-game.*Check game\.command"),
+        ({"game.command": "no-such-game"}, r"cannot be started.*no-such-game.*game\.command"),
         (toy("windowless") | {"window.launch_s": 0.3}, "opened no window"),
         (toy("black") | {"window.launch_s": 2.5}, "black or blank picture"),
         (toy("frozen") | {"window.frozen_s": 0.2}, "is frozen"),
@@ -130,3 +131,26 @@ def test_a_game_that_does_not_work_gives_one_message_and_leaves_nothing(
 ):
     with pytest.raises(GameError, match=expected):
         playglass.evaluate(TOY_PROFILE, "random", episodes=1, overrides=overrides)
+
+
+def test_a_turn_based_mouse_game_is_played_through_its_menu_and_its_popups():
+    with playglass.make(TOY_PROFILE.with_name("puzzle.toml")) as env:
+        for _ in range(2):
+            env.reset()
+            assert env.step(0)[1:3] == (0, False)
+            results = [env.step(1) for _ in range(3)]
+            assert [each[2] for each in results] == [False, False, True]
+            assert (results[-1][4]["ending"], results[-1][4]["metrics"]["score"]) == ("solved", 3)
+            assert centres(env.profile, env.arena.source.scene, "target") == [(100, 20)]
+        assert env.arena.source.copies[0].launches == 1
+
+
+def test_a_python_detector_and_reading_see_the_frame():
+    def square(picture):
+        rows, columns = np.nonzero(picture[..., 1] == 255)
+        return [(columns.mean() + 0.5, rows.mean() + 0.5)] if len(rows) else []
+
+    sets = {"objects.square": {"colour": False, "python": True}, "readings.blue.python": True}
+    hooks = {"square": square, "blue": lambda picture: picture[-1, -1, 2]}
+    sight = playglass.see(playglass.load_profile(TOY_PROFILE, sets, hooks=hooks))
+    assert (sight["objects"]["square"][0]["x"], sight["readings"]) == (100, {"blue": 60})

@@ -73,7 +73,7 @@ def test_screens_are_known_from_the_picture_alone(classic, size, health, paused,
     game, frame = new_game(), np.full((640, 960, 4), 255, np.uint8)
     game.players[0].health = health
     painter = Painter(pygame.image.frombuffer(frame.data, (960, 640), "BGRA"))
-    painter.paint(game.players[0], game.enemies[0], game.bullets[0], paused)
+    painter.paint(game.players[0], game.enemies[0], game.bullets[0], game.walls[0], paused)
     scene = read(classic, cv2.resize(frame, size))
     assert (scene.rows[0].screen, scene.counts.sum()) == (screen, 0)
     assert plain_vision.look(frame).game_over == (health == 0)
@@ -120,7 +120,9 @@ def test_blobs_match_scipys_labelling_of_any_mask(seed, density, gap):
         for y, x in (np.nonzero(mask & (labels[4:-4, 4:-4] == i + 1)) for i in range(count))
     ]
     assert scene.counts[0, 0] == count
-    assert np.allclose(scene.objects[0, 0, :count].tolist(), sorted(expected), atol=1e-4)
+    assert np.allclose(
+        [each[:5] for each in scene.objects[0, 0, :count].tolist()], sorted(expected), atol=1e-4
+    )
 
 
 @pytest.mark.parametrize(

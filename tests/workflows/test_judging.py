@@ -67,7 +67,7 @@ def test_verdicts_follow_each_metrics_direction():
     assert (result["paired"], result["results"][1]["verdict"]) == (True, "worse")
 
 
-@pytest.mark.window
+@pytest.mark.private
 def test_a_game_that_takes_no_seed_is_compared_unpaired(tidy):
     result = playglass.evaluate(TOY_PROFILE, ["idle", "random"], episodes=2, seconds=0.3)
     assert (result["source"], result["paired"]) == ("window", False)

@@ -156,7 +156,7 @@ def cluster(tmp_path):
 
 
 @pytest.mark.cluster
-@pytest.mark.window
+@pytest.mark.private
 def test_a_two_node_cluster_runs_the_same_trials_and_survives_a_lost_node(
     finished, cluster, tmp_path
 ):

@@ -170,7 +170,7 @@ def cycles_saved(path):
     return summary.exists() and json.loads(summary.read_text())["completed_cycles"]
 
 
-@pytest.mark.window
+@pytest.mark.private
 def test_ctrl_c_saves_a_window_training_and_it_resumes(tmp_path, tidy):
     options = "--set", "train.save_s=0.1", "--instances", 2, "--out", tmp_path, "--json"
     process = start_cli("train", TOY_PROFILE, *options, start_new_session=True)
@@ -189,7 +189,7 @@ def test_ctrl_c_saves_a_window_training_and_it_resumes(tmp_path, tidy):
     assert after["timing"]["steps"] > before["timing"]["steps"] > 0
 
 
-@pytest.mark.window
+@pytest.mark.private
 def test_nothing_outlives_a_trainer_that_is_killed_outright(tmp_path, tidy):
     process = start_cli("train", TOY_PROFILE, "--set", "train.save_s=0.1", "--out", tmp_path)
     until(lambda: cycles_saved(tmp_path))
@@ -207,7 +207,7 @@ def test_nothing_outlives_a_trainer_that_is_killed_outright(tmp_path, tidy):
     assert until(lambda: all(map(gone, family)))
 
 
-@pytest.mark.window
+@pytest.mark.private
 def test_a_game_that_never_works_leaves_no_run_folder(tmp_path, tidy):
     with pytest.raises(GameError, match="is frozen"):
         train(tmp_path / "run", TOY_PROFILE, toy("frozen") | {"window.frozen_s": 0.2})

@@ -54,13 +54,24 @@ def train(
     profile: Annotated[str | None, Argument(metavar="PROFILE", help=opt.PROFILE_HELP)] = None,
     source: opt.Source = None,
     algo: Annotated[
-        str | None, Option(metavar="NAME", help="ppo (default), dqn, qnet or qtable.")
+        str | None,
+        Option(metavar="NAME", help="ppo, dqn, qnet or qtable. Default: what suits the source."),
     ] = None,
     minutes: Annotated[float | None, Option(help="Train for this long.")] = None,
     steps: Annotated[int | None, Option(help="Train for this many steps.")] = None,
     instances: opt.Instances = None,
     seed: Annotated[int | None, Option(help="Seed for the games and the learner.")] = None,
     out: Annotated[Path | None, Option(help="The run folder. Default: a new one in runs/.")] = None,
+    init: Annotated[str | None, Option(metavar="POLICY", help="Fine-tune this policy.")] = None,
+    demos: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Start from this recording. Repeatable.")
+    ] = None,
+    speed: opt.Speed = None,
+    pause: Annotated[
+        bool, Option("--pause", help="Stop the games while the learner works.")
+    ] = False,
+    device: Annotated[str | None, Option(metavar="NAME", help="auto, cpu, cuda or mps.")] = None,
+    attach: opt.Attach = None,
     self_play: Annotated[
         bool, Option("--self-play", help="Play against earlier snapshots as well as the bot.")
     ] = False,
@@ -73,13 +84,20 @@ def train(
     as_json: opt.Json = False,
 ) -> None:
     """Train a policy. Ctrl-C saves it and stops."""
-    given = {"source": source, "algo": algo, "instances": instances, "seed": seed, "out": out}
+    given: dict[str, Any] = {
+        "source": source,
+        "algo": algo,
+        "instances": instances,
+        "seed": seed,
+        "out": out,
+    }
+    given |= {"init": init, "demos": demos, "speed": speed, "pause": pause or None}
     chosen: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-    sets = [*(sets or ()), *["selfplay.enabled=true"] * self_play]
+    sets = [*opt.overrides(sets, attach), *["selfplay.enabled=true"] * self_play]
     if resume is not None and (chosen or sets or profile):
         raise PlayglassError(
-            "A resumed run keeps its own profile and settings. Give --resume only --minutes or "
-            "--steps."
+            "A resumed run keeps its own profile and settings. Give --resume only --minutes, "
+            "--steps or --device."
         )
     if resume is None and profile is None:
         raise PlayglassError("Name a profile, as in: playglass train spaceprox")
@@ -88,6 +106,7 @@ def train(
 
     with TrainingDisplay() as display:
         chosen |= {"minutes": minutes, "steps": steps, "evaluate": evaluate, "listener": display}
+        chosen["device"] = device
         run = playglass.train(game, **chosen) if game else playglass.resume(str(resume), **chosen)
     page = str(run.path / "report.html") if evaluate else None
     _emit({"run": str(run.path), "report": page, **run.summary}, as_json, "run")
@@ -104,6 +123,8 @@ def evaluate(
     stochastic: opt.Stochastic = False,
     instances: opt.Instances = None,
     vs: opt.Versus = "bot",
+    speed: opt.Speed = None,
+    attach: opt.Attach = None,
     sets: opt.Sets = None,
     as_json: opt.Json = False,
 ) -> None:
@@ -121,7 +142,8 @@ def evaluate(
             stochastic=stochastic,
             instances=instances,
             vs=vs,
-            overrides=sets or (),
+            speed=1 if speed is None else speed,
+            overrides=opt.overrides(sets, attach),
             on_progress=on_progress,
         )
     _emit(result, as_json, "evaluation")
@@ -135,6 +157,7 @@ def probe(
     steps: Annotated[int, Option(help="How many steps to play; 1000 is strict.")] = 300,
     seed: opt.Seed = 0,
     stochastic: opt.Stochastic = False,
+    attach: opt.Attach = None,
     sets: opt.Sets = None,
     as_json: opt.Json = False,
 ) -> None:
@@ -146,7 +169,7 @@ def probe(
         steps=steps,
         seed=seed,
         stochastic=stochastic,
-        overrides=sets or (),
+        overrides=opt.overrides(sets, attach),
     )
     _emit(result, as_json, "probe")
 
@@ -197,6 +220,7 @@ def watch(
     vs: opt.Versus = "bot",
     seed: opt.Seed = 0,
     stochastic: opt.Stochastic = False,
+    attach: opt.Attach = None,
     sets: opt.Sets = None,
 ) -> None:
     """Watch a policy play. Esc stops."""
@@ -211,7 +235,7 @@ def watch(
         values=values,
         vs=vs,
         video=video,
-        overrides=sets or (),
+        overrides=opt.overrides(sets, attach),
     )
 
 
@@ -232,13 +256,63 @@ def see(
     profile: opt.Profile,
     image: Annotated[Path | None, Option(help="A screenshot. Default: start the game.")] = None,
     overlay: Annotated[Path | None, Option(help="Draw what was found into this file.")] = None,
+    save: Annotated[Path | None, Option(help="Save the plain frame as a PNG file.")] = None,
     title: Annotated[str, Option(help="The window title that goes with --image.")] = "",
     source: opt.Source = None,
+    attach: opt.Attach = None,
     sets: opt.Sets = None,
     as_json: opt.Json = False,
 ) -> None:
     """Print what vision finds in one frame."""
     result = playglass.see(
-        profile, image=image, overlay=overlay, title=title, source=source, overrides=sets or ()
+        profile,
+        image=image,
+        overlay=overlay,
+        save=save,
+        title=title,
+        source=source,
+        overrides=opt.overrides(sets, attach),
     )
     _emit(result, as_json, "sight")
+
+
+@app.command()
+def doctor(
+    profile: opt.Profile,
+    seconds: Annotated[float, Option(help="The longest wait for a life to end.")] = 60,
+    speed: opt.Speed = None,
+    attach: opt.Attach = None,
+    sets: opt.Sets = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Try everything in a profile once on the real game, and say how to mend what fails."""
+    from playglass.cli import printing
+
+    result = playglass.doctor(
+        profile,
+        seconds=seconds,
+        speed=1 if speed is None else speed,
+        overrides=opt.overrides(sets, attach),
+        on_check=None if as_json else printing.check,
+    )
+    _emit(result, as_json, "diagnosis")
+    raise Exit(0 if result["ok"] else 1)
+
+
+@app.command()
+def record(
+    profile: opt.Profile,
+    out: Annotated[Path | None, Option(help="Default: a new file in recordings/.")] = None,
+    minutes: Annotated[float | None, Option(help="Stop after this much play.")] = None,
+    attach: opt.Attach = None,
+    sets: opt.Sets = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Record your own play, for `train --demos`."""
+    from playglass.cli import printing
+
+    overrides = opt.overrides(sets, attach)
+    result = playglass.record(
+        profile, out=out, minutes=minutes, overrides=overrides, on_start=printing.recording_began
+    )
+    _emit(result, as_json, "recording")

@@ -1,5 +1,7 @@
 """Arguments and options that several commands share."""
 
+import json
+import re
 from typing import Annotated
 
 from typer import Argument, Option
@@ -25,3 +27,17 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing 
 Versus = Annotated[
     str, Option("--vs", metavar="POLICY", help="In a two-player game, who plays the other seat.")
 ]
+Speed = Annotated[
+    float | None, Option(metavar="X", help="Run real games this much faster, on private displays.")
+]
+Attach = Annotated[
+    str | None,
+    Option(metavar="TITLE", help="Use the open window on your desktop with this in its title."),
+]
+
+
+def overrides(sets: list[str] | None, attach: str | None) -> list[str]:
+    if attach is None:
+        return sets or []
+    title = json.dumps(re.escape(attach), ensure_ascii=False)
+    return ["window.attach=true", f"window.title={title}", *(sets or ())]

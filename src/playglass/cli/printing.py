@@ -87,10 +87,42 @@ def evaluation(result: Result) -> None:
     for each in result["results"]:
         if each["trained_on"] not in (None, result["source"]):
             _say(f"{each['policy']} was trained on {each['trained_on']}.")
+        _help_given(each, each["policy"])
         if each["passed_gates"] is False:
             _say(f"{each['policy']} did not pass its gates.")
     if (timing := result["timing"]) and timing["missed_deadlines"]:
         _say(f"Missed {timing['missed_deadlines']:,} of {timing['steps']:,} deadlines.")
+
+
+def _help_given(result: Result, name: str) -> None:
+    if result["pretraining"]:
+        _say(f"{name} started from {result['pretraining']}.")
+    if result["clock_control"]:
+        _say(f"{name} was trained with the game {result['clock_control']}.")
+
+
+def check(outcome: Any) -> None:
+    _say(f"{'ok    ' if outcome.ok else 'FAILED'}  {outcome.name}: {outcome.detail}")
+
+
+def diagnosis(result: Result) -> None:
+    failed = [each["name"] for each in result["checks"] if not each["ok"]]
+    _say(
+        f"\nTo mend: {', '.join(failed)}."
+        if failed
+        else f"\n{result['profile']} is ready to train."
+    )
+
+
+def recording_began(profile: Any) -> None:
+    key = profile.window.stop_key.upper()
+    console(stderr=True).print(f"Recording while the game has the focus. {key} or Ctrl-C stops.")
+
+
+def recording(result: Result) -> None:
+    size = f"{result['frames']:,} frames, {result['bytes'] / 2**20:.1f} MB"
+    _say(f"Recorded {result['seconds']:.0f} s of play ({size}).")
+    _say(f"Learn from it:  playglass train PROFILE --demos {_quoted(Path(result['recording']))}")
 
 
 def study(result: Result) -> None:
@@ -136,6 +168,7 @@ def run(result: Result) -> None:
         f"{result['partial_rollout_interactions']:,} in an unfinished rollout + "
         f"{result['discarded_interactions']:,} discarded."
     )
+    _help_given(result, "It")
     if timing := result["timing"]:
         _say(f"Missed {timing['missed_deadlines']:,} of {timing['steps']:,} deadlines.")
     if result["last_optimized_checkpoint"] is None:

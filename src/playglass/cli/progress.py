@@ -9,6 +9,7 @@ from rich.text import Text
 
 from playglass.cli.terminal import console
 from playglass.reports.wording import number
+from playglass.sources.choose import shares_desktop
 from playglass.workflows.judging.metrics import Metrics
 from playglass.workflows.train import Listener
 from playglass.workflows.training.loop import Progress
@@ -40,10 +41,15 @@ class TrainingDisplay(Listener):
     def started(self, plan: Plan) -> None:
         self._profile = plan.profile
         copies = f"{plan.instances} {'copy' if plan.instances == 1 else 'copies'}"
+        clock = plan.help_given["clock_control"]
+        shared = plan.source == "window" and shares_desktop(plan.profile)
         self._out.print(
-            f"Training {plan.profile.name} on {plan.source} with {copies}, into {plan.path}. "
-            "Ctrl-C saves and stops."
+            f"Training {plan.profile.name} by {plan.algo} on {plan.source} with {copies}"
+            f"{f', {clock}' if clock else ''}, into {plan.path}. "
+            f"{f'{plan.profile.window.stop_key.upper()} or ' * shared}Ctrl-C saves and stops."
         )
+        if self._out.is_terminal:
+            self._live.start()
 
     def progressed(self, progress: Progress) -> None:
         if self._out.is_terminal:

@@ -1,15 +1,85 @@
-"""What an operating system's back end offers to the `window` source."""
+"""What an operating system's back end offers, and what the `window` source makes of that."""
 
-from typing import Protocol
+from collections.abc import Container, Iterable
+from typing import NamedTuple, Protocol, TypeAlias
 
-from playglass.compiled import Array
+import numpy as np
+from numpy.typing import NDArray
+
+Frame: TypeAlias = NDArray[np.uint8]
+"""BGRA [H, W, 4]."""
+
+BUTTONS = ("mouse_left", "mouse_middle", "mouse_right")
+
+
+class Area(NamedTuple):
+    """A client area, in the screen's physical pixels. It may lie at negative coordinates."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+
+class WindowInfo(NamedTuple):
+    handle: int
+    title: str
+    class_name: str
+    process: str
+    pid: int
+    width: int
+    height: int
+
+    def __str__(self) -> str:
+        names = f"title {self.title!r}, class_name {self.class_name!r}, process {self.process!r}"
+        return f"{names} ({self.width}×{self.height})"
+
+
+class Backend(Protocol):
+    """One desktop's windows, keyboard and pointer. A window may go at any time without an error."""
+
+    def windows(self, ignoring: Container[int] = ()) -> list[WindowInfo]:
+        """List the top-level windows that are shown or minimised."""
+
+    def area(self, handle: int) -> Area | None:
+        """Return None if the window has gone."""
+
+    def capture(self, handle: int) -> Frame | None:
+        """Return a new picture of the client area, or None if it is minimised or has gone."""
+
+    def title(self, handle: int) -> str: ...
+
+    def is_minimised(self, handle: int) -> bool: ...
+
+    def has_focus(self, handle: int) -> bool: ...
+
+    def activate(self, handle: int) -> None:
+        """Ask for a window to be in front and have the focus."""
+
+    def is_under_pointer(self, handle: int) -> bool:
+        """Whether a click would land in it."""
+
+    def pointer(self) -> tuple[int, int]: ...
+
+    def move_pointer(self, x: int, y: int, relative: bool = False) -> None: ...
+
+    def press(self, key: str, down: bool) -> None:
+        """Press or release a key or a button."""
+
+    def drop(self, keys: Iterable[str]) -> None:
+        """Release keys after the focus has moved, without typing into the window that has it."""
+
+    def keys_down(self, among: Iterable[str]) -> frozenset[str]:
+        """Return those that are down, whoever holds them."""
+
+    def close(self) -> None: ...
 
 
 class Desktop(Protocol):
     """A place where one copy of a game runs, is seen and takes input. No call waits on the game."""
 
     def launch(self, seed: int) -> None:
-        """Start the game, ending any earlier one."""
+        """Start the game, ending any earlier one; or look again for one that is attached to."""
 
     def exit_code(self) -> int | None:
         """Return how the game exited, or None while it runs."""
@@ -17,17 +87,32 @@ class Desktop(Protocol):
     def error_output(self) -> str:
         """Return the last lines that the game wrote to standard error."""
 
-    def grab(self) -> Array | None:
-        """Return a new BGRA [H, W, 4] of the client area, or None if there is no window."""
+    def windows(self) -> list[WindowInfo]:
+        """List the windows among which the game's is looked for."""
+
+    def grab(self) -> Frame | None:
+        """Return a new picture of the client area, or None if there is no window."""
 
     def title(self) -> str:
         """Return the window's title."""
 
+    def popup(self) -> str | None:
+        """Return the title of a further window of the game. Input then goes to that one."""
+
+    def settle(self) -> None:
+        """Take the game's present windows for its usual ones, which are not popups."""
+
+    def hindrance(self) -> str | None:
+        """Say why input cannot be sent now, or could not since the last call."""
+
     def hold(self, keys: frozenset[str]) -> None:
         """Press and release whatever it takes for exactly these keys and buttons to be down."""
 
-    def point(self, x: int, y: int) -> None:
-        """Move the pointer, in the client area's pixels."""
+    def point(self, x: float, y: float, relative: bool = False) -> None:
+        """Move the pointer, in the picture's pixels. It stays inside the client area."""
+
+    def pause(self, paused: bool) -> None:
+        """Stop the game's processes, or let them go on."""
 
     def close(self) -> None:
         """End the game and free everything. Safe to call twice."""

@@ -8,6 +8,7 @@ import socket
 import struct
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from playglass.desktop.process import Process, guardian
@@ -25,20 +26,20 @@ def require_xvfb() -> None:
     if not has_xvfb():
         raise GameError(
             "The window source runs each game on a private Xvfb display, and Xvfb was not found. "
-            "On Linux, install it (Debian and Ubuntu: sudo apt install xvfb). Bundled games also "
+            "Install it (Debian and Ubuntu: sudo apt install xvfb). Bundled games also "
             "run anywhere with --source pixels."
         )
 
 
 class PrivateDisplay:
-    def __init__(self, size: tuple[int, int]) -> None:
+    def __init__(self, size: tuple[int, int], options: Sequence[str] = ()) -> None:
         self._folder = tempfile.mkdtemp(prefix="playglass-")
         guardian().watch(self._folder)
         self.authority = str(Path(self._folder) / "Xauthority")
         self._server: Process | None = None
         try:
             Path(self.authority).write_bytes(_authority_entry(secrets.token_bytes(16)))
-            self.name = f":{self._start(size)}"
+            self.name = f":{self._start(size, options)}"
         except BaseException:
             self.close()
             raise
@@ -53,14 +54,14 @@ class PrivateDisplay:
         shutil.rmtree(self._folder, ignore_errors=True)
         guardian().forget(self._folder)
 
-    def _start(self, size: tuple[int, int]) -> int:
+    def _start(self, size: tuple[int, int], options: Sequence[str]) -> int:
         """Start Xvfb on a number of its own choosing, which it writes to a pipe once ready."""
         reader, writer = os.pipe()
         with os.fdopen(reader, "rb") as answers:
             with os.fdopen(writer, "wb"):
                 command = ["Xvfb", "-displayfd", str(writer), "-auth", self.authority]
                 command += ["-nolisten", "tcp", "-noreset", "-nocursor", "-s", "0"]
-                command += ["-screen", "0", f"{size[0]}x{size[1]}x24"]
+                command += ["-screen", "0", f"{size[0]}x{size[1]}x24", *options]
                 self._server = Process(command, pass_fds=[writer])
             number = answers.readline() if select.select([answers], [], [], _START_S)[0] else b""
         if not number.strip().isdigit():

@@ -12,17 +12,30 @@ MAX_BIN_MS = 100
 
 
 class Clock(Protocol):
+    """Game time."""
+
+    speed: float
+    """Seconds of it in a real second."""
+
     def now(self) -> float: ...
 
     def sleep_until(self, time_s: float) -> None: ...
 
+    def set_back(self, by_s: float) -> None: ...
+
 
 class RealClock:
+    def __init__(self, speed: float = 1) -> None:
+        self.speed, self._lost_s = speed, 0.0
+
     def now(self) -> float:
-        return time.perf_counter()  # time.monotonic is coarse on Windows
+        return self.speed * time.perf_counter() - self._lost_s  # monotonic is coarse on Windows
 
     def sleep_until(self, time_s: float) -> None:
-        time.sleep(max(0.0, time_s - self.now()))
+        time.sleep(max(0.0, time_s - self.now()) / self.speed)
+
+    def set_back(self, by_s: float) -> None:
+        self._lost_s += by_s
 
 
 @dataclass
@@ -72,7 +85,10 @@ class Pacer:
     def __init__(self, step_s: float, clock: Clock) -> None:
         self.timing = Timing()
         self._step_s, self._clock = step_s, clock
-        self._deadline_s = self._woke_s = clock.now()
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        self._deadline_s = self._woke_s = self._clock.now()
 
     def wait(self, work_done_s: float, counts: bool) -> None:
         """Sleep until the next deadline. Time spent working comes out of the step."""
@@ -82,7 +98,8 @@ class Pacer:
         late_s = max(0.0, now_s - self._deadline_s)
         missed = late_s > LATE_SHARE * self._step_s
         if counts:
-            self.timing.add(work_done_s - self._woke_s, late_s, missed)
+            speed = self._clock.speed
+            self.timing.add((work_done_s - self._woke_s) / speed, late_s / speed, missed)
         if missed:
             self._deadline_s = now_s  # short steps to catch up would be worse than a shifted grid
         self._woke_s = now_s

@@ -1,102 +1,69 @@
 """One copy of a game on its own private X display."""
 
-import os
-import sys
-from collections.abc import Sequence
 from pathlib import Path
 
-from playglass.compiled import Array
+from playglass.desktop.contract import WindowInfo
 from playglass.desktop.display import PrivateDisplay
-from playglass.desktop.process import Process
-from playglass.desktop.x11 import X11Window
-from playglass.errors import GameError
+from playglass.desktop.hosted import HostedGame
+from playglass.desktop.launcher import Launcher
+from playglass.desktop.x11 import OwnedX11
 from playglass.profile.schema import Profile
 
 _SMALLEST_DISPLAY = 1280, 1024
 _GAME_ENV = {
-    # Left to choose, toolkits would open on the user's own Wayland desktop.
-    "SDL_VIDEODRIVER": "x11",
-    "SDL_VIDEO_DRIVER": "x11",
-    "GDK_BACKEND": "x11",
-    "QT_QPA_PLATFORM": "xcb",
-    "XDG_SESSION_TYPE": "x11",
     "SDL_AUDIODRIVER": "dummy",
     "SDL_FRAMEBUFFER_ACCELERATION": "0",  # OpenGL on Xvfb is software, and slow
-    "OPENBLAS_NUM_THREADS": "1",
+    "SDL_RENDER_DRIVER": "software",
+    "DBUS_SESSION_BUS_ADDRESS": "disabled:",  # a single-instance game would find the user's copy
 }
 
 
-class PrivateDesktop:
+class PrivateDesktop(HostedGame):
     """See `Desktop`. Nothing is started until the first launch."""
 
-    def __init__(self, profile: Profile, command: Sequence[str]) -> None:
-        self._profile, self._command = profile, command
+    _launcher: Launcher
+    _backend: OwnedX11 | None
+
+    def __init__(self, profile: Profile, launcher: Launcher) -> None:
+        super().__init__(profile, launcher)
+        width, height = map(max, profile.game.size, _SMALLEST_DISPLAY)
+        self._size = profile.window.display_size or (width, height)
         self._display: PrivateDisplay | None = None
-        self._window: X11Window | None = None
-        self._game: Process | None = None
-        self._killed: Process | None = None
 
     def launch(self, seed: int) -> None:
-        if self._killed is not None:
-            self._killed.close()
-        # Waiting for the old game to go would cost the other copies part of their step.
-        self._killed, self._game = self._game, None
-        if self._display is None or self._window is None or not self._display.running:
-            self._display, self._window = self._open_display()
-        if self._killed is not None:
-            self._killed.kill()
-        self._window.close_windows()
-        self._game = self._start(self._display, seed)
+        if self._display is None or self._backend is None or not self._display.running:
+            self._close_display()
+            self._display = PrivateDisplay(self._size, self._settings.display_options)
+            self._backend = OwnedX11(self._display.name, self._display.authority)
+        self._launcher.kill()
+        self._backend.close_windows(sparing=self._launcher.helpers)
+        self._forget_windows()
+        nowhere = str(Path(self._display.authority).with_name("none"))
+        place = {"DISPLAY": self._display.name, "XAUTHORITY": self._display.authority}
+        self._launcher.start(seed, _GAME_ENV, place | {"WAYLAND_DISPLAY": nowhere})
 
     def exit_code(self) -> int | None:
-        if self._display is not None and not self._display.running:
-            return (self._game and self._game.exit_code()) or 1
-        return self._game.exit_code() if self._game else None
+        code = super().exit_code()
+        return (code or 1) if self._display and not self._display.running else code
 
-    def error_output(self) -> str:
-        return self._game.error_output() if self._game else ""
-
-    def grab(self) -> Array | None:
-        return self._window.grab() if self._window else None
-
-    def title(self) -> str:
-        return self._window.title() if self._window else ""
-
-    def hold(self, keys: frozenset[str]) -> None:
-        if self._window:
-            self._window.hold(keys)
-
-    def point(self, x: int, y: int) -> None:
-        if self._window:
-            self._window.point(x, y)
+    def hindrance(self) -> str | None:
+        return None
 
     def close(self) -> None:
-        for part in (self._killed, self._game, self._window, self._display):
+        self._close_display()
+        self._launcher.close()
+
+    def _close_display(self) -> None:
+        self._launcher.stop()
+        for part in (self._backend, self._display):
             if part is not None:
                 part.close()
-        self._killed = self._game = self._window = self._display = None
+        self._backend = self._display = None
+        self._held = frozenset()
 
-    def _open_display(self) -> tuple[PrivateDisplay, X11Window]:
-        self.close()
-        (width, height), settings = self._profile.game.size, self._profile.window
-        fitting = max(width, _SMALLEST_DISPLAY[0]), max(height, _SMALLEST_DISPLAY[1])
-        self._display = PrivateDisplay(settings.display_size or fitting)
-        return self._display, X11Window(self._display.name, self._display.authority, settings.title)
+    def _belongs(self, window: WindowInfo, main: WindowInfo) -> bool:
+        return True
 
-    def _start(self, display: PrivateDisplay, seed: int) -> Process:
-        game = self._profile.game
-        env = {**os.environ, **_GAME_ENV, **game.env}
-        env |= {"DISPLAY": display.name, "XAUTHORITY": display.authority}
-        env["WAYLAND_DISPLAY"] = str(Path(display.authority).with_name("none"))
-        env["PATH"] = os.pathsep.join([env.get("PATH", os.defpath), "/usr/games"])
-        command = [
-            word.replace("{python}", sys.executable).replace("{seed}", str(seed % 2**31))
-            for word in self._command
-        ]
-        try:
-            return Process(command, env=env, cwd=game.folder)
-        except (OSError, ValueError) as error:
-            raise GameError(
-                f"The game of {self._profile.name} cannot be started: {error}. Check game.command, "
-                f"which runs in {game.folder or Path.cwd()}."
-            ) from None
+    def _turn_to(self, window: WindowInfo) -> None:
+        if self._backend is not None:
+            self._backend.activate(window.handle)  # there is no window manager to do it

@@ -12,7 +12,7 @@ from playglass.pilot.pilot import Pilot
 from playglass.pilot.state import Step
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
-from playglass.sources.choose import open_source
+from playglass.sources.choose import NORMAL, Speed, open_source
 from playglass.sources.contract import Source
 
 TRAINING, EVALUATION, VALIDATION = range(3)
@@ -28,15 +28,20 @@ class Arena:
     """Steps never wait for a row. After an ending, that row's next live step begins a new life."""
 
     def __init__(
-        self, profile: Profile, source: SourceName, rows: int, opponents: Opponents | None = None
+        self,
+        profile: Profile,
+        source: SourceName,
+        rows: int,
+        opponents: Opponents | None = None,
+        speed: Speed = NORMAL,
     ) -> None:
         self.profile, self.source_name, self.rows = profile, source, rows
+        self.pilot = Pilot(profile, rows)
         self.source: Source = (
             VersusSource(profile, source, rows, opponents)
             if opponents
-            else open_source(profile, source, rows)
+            else open_source(profile, source, rows, speed)
         )
-        self.pilot = Pilot(profile, rows)
         self.ended: list[Episode] = []
         """The episodes that ended at the last step."""
         self._seeds = np.zeros(rows, np.int64)

@@ -51,7 +51,7 @@ class DuelEnv(ParallelEnv):  # type: ignore[misc]
         for row in range(2):
             self._pilot.abandon(row)
         self._pilot.observe(self.source.step(self._pilot.controls))
-        return self._by_agent(self._pilot.step.observation.copy()), self._by_agent([{}, {}])
+        return self._observations(), self._by_agent([{}, {}])
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         if not self.agents:
@@ -69,7 +69,7 @@ class DuelEnv(ParallelEnv):  # type: ignore[misc]
             }
             self.agents = []
         return (
-            self._by_agent(step.observation.copy()),
+            self._observations(),
             self._by_agent(step.reward.tolist()),
             self._by_agent(step.terminated.tolist()),
             self._by_agent((~step.terminated & bool(episodes)).tolist()),
@@ -78,6 +78,10 @@ class DuelEnv(ParallelEnv):  # type: ignore[misc]
 
     def render(self) -> Any:
         return self.render_mode and spaces.as_rgb(self.source.frame(0), self.profile.game.size)
+
+    def _observations(self) -> ByAgent:
+        both = spaces.to_gymnasium(self._pilot.step.observation.copy())
+        return self._by_agent([spaces.one_row(both, row) for row in range(2)])
 
     def _by_agent(self, values: Any) -> ByAgent:
         return dict(zip(self.possible_agents, values, strict=True))

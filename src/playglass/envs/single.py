@@ -6,12 +6,12 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from playglass.compiled import Array
+from playglass.envs.spaces import one_row
 from playglass.envs.vector import GameVectorEnv
 from playglass.profile.loader import Overrides, ProfileLike
 
 
-class GameEnv(gymnasium.Env[Array, Any]):
+class GameEnv(gymnasium.Env[Any, Any]):
     metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
 
     def __init__(
@@ -30,18 +30,24 @@ class GameEnv(gymnasium.Env[Array, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         self._ended = False
-        return self._envs.reset(seed=seed)[0][0], {}
+        return one_row(self._envs.reset(seed=seed)[0], 0), {}
 
-    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._ended:
             raise ResetNeeded("The episode has ended. Call reset() before the next step().")
         observations, rewards, terminated, truncated, infos = self._envs.step(np.asarray([action]))
         self._ended = bool(terminated[0] or truncated[0])
         info = _first_row(infos)
-        return observations[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
+        return (
+            one_row(observations, 0),
+            float(rewards[0]),
+            bool(terminated[0]),
+            bool(truncated[0]),
+            info,
+        )
 
     def render(self) -> Any:
         frames = self._envs.render()

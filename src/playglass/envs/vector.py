@@ -19,7 +19,7 @@ from playglass.sources.choose import source_name
 _SEEDS = 2**31
 
 
-class GameVectorEnv(VectorEnv[Array, Array, Array]):
+class GameVectorEnv(VectorEnv[Any, Array, Array]):
     """Autoreset is NEXT_STEP: the step after an ending ignores its action and starts a new life.
 
     On `window` a step waits for copies that are in a menu. The others keep their action
@@ -52,7 +52,7 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
 
     def reset(
         self, *, seed: int | list[int] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         """Begin a life in every copy; copy i takes seed + i."""
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
@@ -65,7 +65,7 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
         self._ended = self._all
         return self.step(np.zeros(self.arena.pilot.memory.actions.shape, np.int64))[0], {}
 
-    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+    def step(self, actions: Array) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         if self._ended is None:
             raise ResetNeeded("Call reset() before step().")
         step = Step(*(array.copy() for array in self.arena.step(actions)))
@@ -80,7 +80,13 @@ class GameVectorEnv(VectorEnv[Array, Array, Array]):
         for episode in episodes:
             result = {"metrics": episode.metrics(self.profile), "ending": episode.ending}
             info = self._add_info(info, result, episode.row)
-        return step.observation, step.reward, step.terminated, step.truncated, info
+        return (
+            spaces.to_gymnasium(step.observation),
+            step.reward,
+            step.terminated,
+            step.truncated,
+            info,
+        )
 
     def render(self) -> tuple[Array, ...] | None:
         if self.render_mode is None:

@@ -117,4 +117,6 @@ def show_object(
     """Add an object to one row of a Scene, if the profile looks for it there."""
     at = sight.index
     if at >= 0 and sight.left <= x < sight.right and sight.top <= y < sight.bottom:
-        counts[at] = add_object(slots[at], counts[at], sight.max_count, x, y, width, height, area)
+        counts[at] = add_object(
+            slots[at], counts[at], sight.max_count, x, y, width, height, area, 0.0
+        )

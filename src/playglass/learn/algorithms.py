@@ -39,9 +39,7 @@ class Algorithm(NamedTuple):
         return (steps - 1) * rows + 1  # another step could overshoot; one row gives just `steps`
 
     def batch_size(self, profile: Profile, source: SourceName) -> int:
-        return {"ppo": profile.ppo.minibatch, "dqn": profile.dqn.batch}.get(self.name, {}).get(
-            source, 1
-        )
+        return {"ppo": profile.ppo.minibatch[source], "dqn": profile.dqn.batch}.get(self.name, 1)
 
     def model(self, spaces: Spaces, layout: Any, seed: int = 0) -> Model:
         return getattr(self.module, self.model_class)(spaces, layout, seed)
@@ -49,8 +47,8 @@ class Algorithm(NamedTuple):
     def explorer(self, model: Model, profile: Profile, source: SourceName, rows: int) -> Explorer:
         return self.module.explorer(model, profile, source, rows)
 
-    def learner(self, model: Model, profile: Profile, source: SourceName) -> Learner:
-        return getattr(self.module, self.learner_class)(model, profile, source)
+    def learner(self, model: Model, profile: Profile, source: SourceName, rows: int) -> Learner:
+        return getattr(self.module, self.learner_class)(model, profile, source, rows)
 
 
 ALGORITHMS = {

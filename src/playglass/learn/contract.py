@@ -7,13 +7,47 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from playglass.compiled import Array
+from playglass.errors import PlayglassError
 from playglass.learn.rollout import Rollout
+
+
+class Mirror(NamedTuple):
+    """In it, an observation's vector v is seen as v[columns]·signs + offsets."""
+
+    columns: list[int]
+    signs: list[int]
+    offsets: list[float]
+    actions: list[list[int]]
+    """For each group, what each action becomes."""
+    axes: list[int]
+    """Those along which a picture is flipped."""
 
 
 class Spaces(NamedTuple):
     observation_size: int
     action_sizes: tuple[int, ...]
     """How many actions each group has."""
+    picture: tuple[int, int, int, int] | None = None
+    """Frames, channels, height and width. With one, an observation is a record of `dtype`."""
+    mirrors: tuple[Mirror, ...] = ()
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        assert self.picture is not None
+        frames, channels, *size = self.picture
+        return np.dtype(
+            [
+                ("vector", "f4", (self.observation_size,)),
+                ("picture", "u1", (frames * channels, *size)),
+            ]
+        )
+
+
+def parts(observations: Array) -> tuple[Array, Array | None]:
+    """Return the vectors and, if there are any, the pictures."""
+    if observations.dtype.names:
+        return observations["vector"], observations["picture"]
+    return observations, None
 
 
 class Model(ABC):
@@ -64,11 +98,15 @@ class Outcome(NamedTuple):
 
 
 class Learner(ABC):
-    """`Learner(model, profile, source)` makes one."""
+    """`Learner(model, profile, source, rows)` makes one."""
 
     @abstractmethod
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
         """Change the model by one cycle, after steps_before transitions have been learned from."""
+
+    def imitate(self, shown: Rollout, rng: np.random.Generator) -> None:
+        """Start from one row of recorded play."""
+        raise PlayglassError("This learner cannot start from --demos. Use --algo dqn or ppo.")
 
     def state(self) -> dict[str, Array]:
         """Return all that is needed to go on, other than the model's weights."""

@@ -12,13 +12,19 @@ from torch import Tensor
 from playglass.compiled import Array
 from playglass.errors import ProfileError
 from playglass.learn.contract import Learner, Moment, Outcome, Spaces
-from playglass.learn.greedy import EpsilonGreedy, QModel, joint, joint_count
-from playglass.learn.replay import Replay, Transitions, n_step
+from playglass.learn.encoder import Encoder, Seen, as_seen, shifted
+from playglass.learn.greedy import EpsilonGreedy, QModel, joint_count
+from playglass.learn.replay import Replay, Transitions, bytes_per_step
 from playglass.learn.rollout import Rollout
-from playglass.learn.torch_parts import Adam, arrays_of, decayed, linear, stack
+from playglass.learn.symmetry import Symmetry
+from playglass.learn.torch_parts import Adam, TorchModel, decayed, linear, stack, twin
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.profile.training import Dqn
+
+SHOWN_SHARE, SHOWN_PASSES = 0.25, 100
+"""Recorded play fills this share of each batch, after this many passes over it alone."""
+_MARGIN, _MOST_IMITATIONS, _TRUST_STEPS = 0.2, 4000, 10_000
 
 
 class Log(NamedTuple):
@@ -31,87 +37,127 @@ class Log(NamedTuple):
     replay_size: int
 
 
-class DuelingNetwork(torch.nn.Module, QModel):
+class DuelingNetwork(TorchModel, QModel):
     def __init__(self, spaces: Spaces, layout: Any, seed: int = 0) -> None:
         super().__init__()
         self.spaces, hidden = spaces, Dqn.model_validate(layout).hidden
+        self.symmetry = Symmetry(spaces)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            self.trunk = stack((spaces.observation_size, *hidden), "relu", layer_norm=True)
+            self.encoder = Encoder(spaces)
+            self.trunk = stack((self.encoder.width, *hidden), "relu", layer_norm=True)
             self.head = linear(hidden[-1], 1 + joint_count(spaces), gain=0.01)
-        self.arrays = arrays_of(self)
+        self.gather_weights()
 
-    def forward(self, observations: Tensor) -> Tensor:
-        both = self.head(self.trunk(observations))
+    def forward(self, seen: Seen) -> Tensor:
+        both = self.head(self.trunk(self.encoder(seen)))
         value, advantages = both[:, :1], both[:, 1:]
         return advantages + (value - advantages.mean(dim=1, keepdim=True))
 
     @torch.inference_mode()
     def q_values(self, observations: Array) -> Array:
-        return self(torch.from_numpy(observations)).numpy()
+        """Ask about each mirror image too, and take the mean: their errors partly cancel."""
+        views = self.symmetry.all_views(observations)
+        return self.symmetry.mean(self(as_seen(views)).numpy())
 
 
-def epsilon(settings: Dqn, source: SourceName, steps: int) -> float:
-    return max(settings.final_epsilon, 1 - steps / settings.explore_steps[source])
+def epsilon(settings: Dqn, source: SourceName, steps: int, rows: int) -> float:
+    share = steps / rows / settings.explore_steps[source]
+    return max(settings.final_epsilon, settings.first_epsilon * (1 - share))
 
 
 def explorer(
     model: DuelingNetwork, profile: Profile, source: SourceName, rows: int
 ) -> EpsilonGreedy:
     def at(moment: Moment) -> float:
-        return epsilon(profile.dqn, source, moment.steps)
+        return epsilon(profile.dqn, source, moment.steps, rows)
 
     return EpsilonGreedy(model, rows, at, profile.dqn.hold_steps)
 
 
 class DqnLearner(Learner):
-    def __init__(self, model: DuelingNetwork, profile: Profile, source: SourceName) -> None:
-        self._model, self._settings, self._source = model, profile.dqn, source
-        size = model.spaces.observation_size
-        if (
-            needed := profile.dqn.replay_size * (4 * size + 16)
-        ) > psutil.virtual_memory().total / 4:
+    def __init__(
+        self, model: DuelingNetwork, profile: Profile, source: SourceName, rows: int
+    ) -> None:
+        self._settings = settings = profile.dqn
+        self._rows, self._source = rows, source
+        fitting = int(settings.replay_mb * 2**20 / bytes_per_step(model.spaces))
+        if settings.replay_mb * 2**20 > psutil.virtual_memory().total / 2:
             raise ProfileError(
-                f"{profile.name}: dqn.replay_size: it would take {needed / 2**30:.1f} GB, which is "
-                "over a quarter of this machine's memory. Lower it."
+                f"{profile.name}: dqn.replay_mb: it is over half of the memory here. Lower it."
             )
-        self._replay = Replay(profile.dqn.replay_size, size)
-        self._target = DuelingNetwork(model.spaces, profile.dqn).requires_grad_(False)
-        self._target.set_weights(model.weights())
-        self._adam = Adam(model, profile.dqn.max_grad_norm)
+        self._replay = Replay(min(settings.replay_size, fitting), model.spaces, rows)
+        self._shown = Replay(fitting, model.spaces, 1)
+        self._adam = Adam(model, settings.max_grad_norm, profile.train.device)
+        self._target = twin(model, self._adam.device).requires_grad_(False)
+
+    def imitate(self, shown: Rollout, rng: np.random.Generator) -> None:
+        self._shown.add(shown)
+        batch = self._settings.batch
+        with self._adam:
+            for _ in range(min(_MOST_IMITATIONS, SHOWN_PASSES * len(self._shown) // batch + 1)):
+                self._learn(batch, 1.0, self._settings.learning_rate, rng)
 
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
-        settings, batch = self._settings, self._settings.batch[self._source]
-        actions = joint(rollout.actions, self._model.spaces)
-        self._replay.add(new := n_step(rollout, actions, settings.gamma, settings.n_step))
-        updates = math.ceil(len(new.actions) * settings.samples_per_step[self._source] / batch)
-        figures = []
+        settings, count = self._settings, int(rollout.valid.sum())
+        self._replay.add(rollout)
+        updates = min(
+            math.ceil(count * settings.updates_per_step), settings.cycle_updates[self._source]
+        )
         rate = decayed(settings.learning_rate, settings.halving_steps, steps_before)
-        for _ in range(updates):
-            loss, mean_q = self.loss(self._replay.sample(batch, rng))
-            self._adam.descend(loss, rate)
-            for name, target in self._target.arrays.items():
-                target += settings.target_rate * (self._model.arrays[name] - target)
-            figures.append((loss.item(), mean_q))
-        now = epsilon(settings, self._source, steps_before)
-        log = Log._make([*np.mean(figures, axis=0).tolist(), now, updates, len(self._replay)])
-        return Outcome([log], len(new.actions))
+        shown = round(SHOWN_SHARE * settings.batch) if len(self._shown) else 0
+        trust = 0.5 ** (steps_before / _TRUST_STEPS)  # so that it can outgrow its teacher
+        with self._adam:
+            figures = [self._learn(shown, trust, rate, rng) for _ in range(updates) if self._replay]
+        now = epsilon(settings, self._source, steps_before, self._rows)
+        log = Log._make(
+            [*np.mean(figures or [(0, 0)], axis=0).tolist(), now, updates, len(self._replay)]
+        )
+        return Outcome([log], count)
 
-    def loss(self, batch: Transitions) -> tuple[Tensor, float]:
-        """Return the Huber loss and the mean Q. The model picks, and the target network rates."""
-        observations, actions, returns, discounts, following = map(torch.from_numpy, batch)
+    def loss(self, batch: Transitions, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """Return the Huber loss and all Q values. The model picks, and the target network rates."""
+        network, device = self._adam.network, self._adam.device
+        before, after = (shifted(as_seen(each, device), rng) for each in batch[::4])
+        actions, returns, discounts = map(self._adam.tensor, batch[1:4])
         with torch.no_grad():
-            following = following.float()
-            best = self._model(following).argmax(dim=1, keepdim=True)
-            targets = returns + discounts * self._target(following).gather(1, best)[:, 0]
-        values = self._model(observations.float()).gather(1, actions[:, None])[:, 0]
-        return torch.nn.functional.smooth_l1_loss(values, targets), values.mean().item()
+            best = network(after).argmax(dim=1, keepdim=True)
+            targets = returns + discounts * self._target(after).gather(1, best)[:, 0]
+        values = network(before)
+        taken = values.gather(1, actions[:, None])[:, 0]
+        return torch.nn.functional.smooth_l1_loss(taken, targets), values
 
     def state(self) -> dict[str, Array]:
-        target = {f"target.{name}": array for name, array in self._target.arrays.items()}
-        return self._adam.state() | self._replay.state() | target
+        arrays = self._adam.state() | self._replay.state("replay") | self._shown.state("shown")
+        return arrays | {"target": self._target.flat.cpu().numpy()}
 
     def set_state(self, arrays: Mapping[str, Array]) -> None:
         self._adam.set_state(arrays)
-        self._replay.set_state(arrays)
-        self._target.set_weights({name: arrays[f"target.{name}"] for name in self._target.arrays})
+        self._replay.set_state(arrays, "replay")
+        self._shown.set_state(arrays, "shown")
+        self._target.flat.copy_(torch.tensor(arrays["target"]))
+
+    def _learn(
+        self, shown: int, trust: float, rate: float, rng: np.random.Generator
+    ) -> tuple[float, float]:
+        """Take one step on a batch whose first `shown` transitions are recorded play."""
+        settings, network = self._settings, self._adam.network
+        draws = [(self._shown, shown), (self._replay, settings.batch - shown)]
+        parts = [each.sample(n, settings.gamma, settings.n_step, rng) for each, n in draws if n]
+        batch = (
+            parts[0]
+            if len(parts) == 1
+            else Transitions(*map(np.concatenate, zip(*parts, strict=True)))
+        )
+        batch = network.symmetry.shuffle(batch)
+        error, values = self.loss(batch, rng)
+        loss = error
+        if shown:  # the player's action must lead the others by a margin (Hester and others, 2018)
+            theirs, values_shown = self._adam.tensor(batch.actions[:shown, None]), values[:shown]
+            others = (values_shown + _MARGIN).scatter(1, theirs, values_shown.gather(1, theirs))
+            loss = (
+                error + trust * (others.amax(dim=1) - values_shown.gather(1, theirs)[:, 0]).mean()
+            )
+        self._adam.descend(loss, rate)
+        self._target.flat.lerp_(network.flat, settings.target_rate)
+        return error.item(), values.detach().mean().item()

@@ -57,7 +57,7 @@ def explorer(model: TanhNetwork, profile: Profile, source: SourceName, rows: int
 
 
 class OnlineLearner(Learner):
-    def __init__(self, model: TanhNetwork, profile: Profile, source: SourceName) -> None:
+    def __init__(self, model: TanhNetwork, profile: Profile, source: SourceName, rows: int) -> None:
         self._model, self._settings = model, profile.qnet
 
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:

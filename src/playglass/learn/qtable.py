@@ -65,7 +65,7 @@ def explorer(table: Table, profile: Profile, source: SourceName, rows: int) -> E
 
 
 class TableLearner(Learner):
-    def __init__(self, table: Table, profile: Profile, source: SourceName) -> None:
+    def __init__(self, table: Table, profile: Profile, source: SourceName, rows: int) -> None:
         self._table, self._settings = table, profile.qtable
 
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:

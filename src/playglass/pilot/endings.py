@@ -3,13 +3,13 @@
 from playglass.compiled import Array, Record, inline
 from playglass.pilot.state import NOT_ENDED, TIME_LIMIT
 
-KINDS = ("screen", "reading", "missing", "exit")
-SCREEN, READING, MISSING, EXIT = range(len(KINDS))
+KINDS = ("screen", "reading", "missing", "still", "time", "exit")
+SCREEN, READING, MISSING, STILL, TIME, EXIT = range(len(KINDS))
 
 
 @inline
 def find_ending(
-    endings: Array, row: Record, counts: Array, readings: Array, missing_s: Array, dt_s: float
+    endings: Array, row: Record, counts: Array, readings: Array, holding_s: Array, dt_s: float
 ) -> int:
     """Return the index of the first of endings (RULE [E]) that holds, as `Step.ending`."""
     for i in range(len(endings)):
@@ -17,13 +17,16 @@ def find_ending(
         if rule.kind == SCREEN:
             ended = row.screen == rule.subject
         elif rule.kind == READING:
-            ended = readings[rule.subject] <= rule.scale
-        elif rule.kind == MISSING:
-            gone = counts[rule.subject] == 0 and not row.exited
-            missing_s[i] = missing_s[i] + dt_s if gone else 0.0
-            ended = gone and missing_s[i] >= rule.scale
-        else:
+            value = readings[rule.subject]
+            ended = value >= rule.scale if rule.rises else value <= rule.scale
+        elif rule.kind == EXIT:
             ended = row.exited
+        else:
+            holds = rule.kind == TIME or (
+                row.still > 0 if rule.kind == STILL else counts[rule.subject] == 0
+            )
+            holding_s[i] = holding_s[i] + dt_s if holds else 0.0
+            ended = holds and not row.exited and holding_s[i] >= rule.scale - 1e-9
         if ended:
             return TIME_LIMIT if rule.truncates else i
     return NOT_ENDED

@@ -3,16 +3,20 @@
 import math
 
 from playglass.compiled import Array, Record, clamp, inline, length
+from playglass.pilot.occupancy import write_grid
 from playglass.pilot.state import Memory, Tables
+from playglass.scene import Scene
 
 KINDS = (
     *("position", "edges", "count", "nearest", "places", "miss"),
     *("motion", "clearance", "spread", "last_action", "reading"),
+    *("heading", "pointer", "camera", "grid", "python"),
 )
 POSITION, EDGES, COUNT, NEAREST, PLACES, MISS = range(6)
-MOTION, CLEARANCE, SPREAD, LAST_ACTION, READING = range(6, len(KINDS))
+MOTION, CLEARANCE, SPREAD, LAST_ACTION, READING = range(6, 11)
+HEADING, POINTER, CAMERA, GRID, PYTHON = range(11, len(KINDS))
 
-POSITION_SIZE, EDGES_SIZE, SLOT_SIZE, MOTION_SIZE = 5, 4, 6, 4
+SLOT_SIZE = 6
 _MOTION_SHARE = 0.05  # of the picture's side in one step, for a value of 1
 
 
@@ -28,7 +32,7 @@ def edge_nearness(seat: Record, rule: Record) -> tuple[float, float, float, floa
 
 
 @inline
-def write_features(tables: Tables, memory: Memory, n: int, out: Array) -> None:
+def write_features(tables: Tables, memory: Memory, scene: Scene, n: int, out: Array) -> None:
     """Write row n's observation, clipped to ±1; all zero if the player is not in sight."""
     settings, seat = tables.settings[0], memory.seats[n]
     for i in range(len(out)):
@@ -49,8 +53,8 @@ def write_features(tables: Tables, memory: Memory, n: int, out: Array) -> None:
         elif block.kind == COUNT:
             part[0] = memory.track_counts[n, block.subject] / block.scale
         elif block.kind == NEAREST:
-            count = min(memory.track_counts[n, block.subject], block.size // SLOT_SIZE)
-            _write_slots(seat, settings, block.scale, memory.tracks[n, block.subject, :count], part)
+            tracks = memory.tracks[n, block.subject, : memory.track_counts[n, block.subject]]
+            _write_slots(seat, settings, block, tracks, part)
         elif block.kind == PLACES:
             if memory.track_counts[n, block.other]:
                 tracks = memory.tracks[n, block.subject, : memory.track_counts[n, block.subject]]
@@ -73,8 +77,20 @@ def write_features(tables: Tables, memory: Memory, n: int, out: Array) -> None:
         elif block.kind == SPREAD:
             part[0] = seat.spread_before / block.scale
         elif block.kind == LAST_ACTION:
-            _write_one_hots(memory.actions[n], tables.action_sizes, part)
-        elif not math.isnan(memory.readings[n, block.subject]):
+            _write_one_hots(memory.actions[n], memory.earlier_actions[n], tables.action_sizes, part)
+        elif block.kind == HEADING:
+            part[0], part[1] = cos, sin = math.cos(seat.heading), math.sin(seat.heading)
+            part[2], per_px = math.sin(seat.turn), 1 / (_MOTION_SHARE * settings.width)
+            part[3], part[4] = _turned(seat.dx * per_px, seat.dy * per_px, cos, sin)
+        elif block.kind == POINTER:
+            part[0] = 2 * seat.pointer_x / settings.width - 1
+            part[1] = 2 * seat.pointer_y / settings.height - 1
+        elif block.kind == CAMERA:
+            part[0] = seat.pan_x / (_MOTION_SHARE * settings.width)
+            part[1] = seat.pan_y / (_MOTION_SHARE * settings.height)
+        elif block.kind == GRID:
+            write_grid(block, seat, settings, scene, n, part)
+        elif block.kind == READING and not math.isnan(memory.readings[n, block.subject]):
             part[0] = memory.readings[n, block.subject] / block.scale
     for i in range(len(out)):
         out[i] = clamp(out[i], -1.0, 1.0)
@@ -111,15 +127,26 @@ def _write_places(settings: Record, origin: Record, tracks: Array, out: Array) -
 
 
 @inline
-def _write_slots(
-    seat: Record, settings: Record, range_px: float, tracks: Array, out: Array
-) -> None:
+def _turned(x: float, y: float, cos: float, sin: float) -> tuple[float, float]:
+    """Return a vector's parts along a heading and to the right of it."""
+    return x * cos + y * sin, y * cos - x * sin
+
+
+@inline
+def _write_slots(seat: Record, settings: Record, block: Record, tracks: Array, out: Array) -> None:
+    range_px, size = block.scale, SLOT_SIZE + 2 * block.headings
+    facing = seat.heading if block.turned else 0.0
     per_x, per_y = 1 / settings.width, 1 / settings.height
     per_diagonal = 1 / length(settings.width, settings.height)
     motion = settings.step_s / _MOTION_SHARE
-    for i in range(len(tracks)):
-        track, slot = tracks[i], out[i * SLOT_SIZE :]
-        dx, dy = track.x - seat.x, track.y - seat.y
+    for i in range(min(len(tracks), len(out) // size)):
+        track, slot = tracks[i], out[i * size :]
+        dx, dy, speed_x, speed_y = track.x - seat.x, track.y - seat.y, track.speed_x, track.speed_y
+        if block.turned:
+            cos, sin = math.cos(facing), math.sin(facing)
+            own_x, own_y = seat.dx / settings.step_s, seat.dy / settings.step_s
+            dx, dy = _turned(dx, dy, cos, sin)
+            speed_x, speed_y = _turned(speed_x - own_x, speed_y - own_y, cos, sin)
         if range_px:  # beyond it the direction is kept, which clipping each axis would lose
             per_px = 1 / max(range_px, track.distance)
             slot[0], slot[1], slot[2] = dx * per_px, dy * per_px, track.distance * per_px
@@ -129,13 +156,17 @@ def _write_slots(
                 2 * dy * per_y,
                 track.distance * per_diagonal,
             )
-        slot[3], slot[4] = track.speed_x * motion * per_x, track.speed_y * motion * per_y
+        slot[3], slot[4] = speed_x * motion * per_x, speed_y * motion * per_y
         slot[5] = 1.0
+        if block.headings:
+            slot[6], slot[7] = math.cos(track.heading - facing), math.sin(track.heading - facing)
 
 
 @inline
-def _write_one_hots(actions: Array, sizes: Array, out: Array) -> None:
-    at = 0
-    for group in range(len(sizes)):
-        out[at + actions[group]] = 1.0
-        at += sizes[group]
+def _write_one_hots(last: Array, earlier: Array, sizes: Array, out: Array) -> None:
+    at = step = 0
+    while at < len(out):
+        for group in range(len(sizes)):
+            out[at + (earlier[step - 1, group] if step else last[group])] = 1.0
+            at += sizes[group]
+        step += 1

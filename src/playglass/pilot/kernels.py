@@ -1,15 +1,14 @@
 """The pilot's two halves of a step: take in a Scene, and turn actions into Controls."""
 
-import math
-
 import numpy as np
 
-from playglass.compiled import Array, Record, inline, kernel, length
+from playglass.compiled import Array, Record, clamp, inline, kernel, length
 from playglass.pilot import gunner, rays, rewards, tracking
 from playglass.pilot.endings import find_ending
 from playglass.pilot.features import write_features
+from playglass.pilot.gauges import take_readings
 from playglass.pilot.state import COPY_LOST, NOT_ENDED, TIME_LIMIT, Memory, Step, Tables
-from playglass.scene import NO_SCREEN, PLAYING, SUSPENDED, Scene
+from playglass.scene import PLAYING, SUSPENDED, Scene
 
 
 @kernel
@@ -25,22 +24,22 @@ def observe(
         if row.status == PLAYING:
             resumed = seat.in_episode
             if not resumed:
-                _begin(memory, n)
+                _begin(settings, memory, n)
             dt_s = row.time_s - seat.time_s if valid else 0.0
             seat.time_s = row.time_s
             seat.elapsed_s += dt_s
             seat.steps += valid
             _follow(tables, memory, scene, n, old_tracks, dt_s)
-            _take_readings(tables.implied, memory, scene, n, changes)
+            take_readings(tables, memory, scene, n, changes)
             if resumed:
                 counts, readings = scene.counts[n], memory.readings[n]
                 ending = find_ending(
-                    tables.endings, row, counts, readings, memory.missing_s[n], dt_s
+                    tables.endings, row, counts, readings, memory.holding_s[n], dt_s
                 )
             if ending == NOT_ENDED and seat.elapsed_s > settings.episode_s - dt_s / 2:
                 ending = TIME_LIMIT
             out = step.observation[n]
-            write_features(tables, memory, n, out)
+            write_features(tables, memory, scene, n, out)
         elif seat.in_episode and row.status != SUSPENDED:
             ending = COPY_LOST
         step.valid[n], step.ending[n] = valid, ending
@@ -64,38 +63,84 @@ def act(tables: Tables, memory: Memory, live: Array, actions: Array, controls: A
     for n in range(len(controls)):
         seat, held = memory.seats[n], controls[n]
         held.keys, held.pointing, seat.target = 0, False, -1
+        held.shift_x = held.shift_y = 0.0
         if not live[n]:
             continue
-        move_x = move_y = 0.0
+        _remember_action(memory.earlier_actions[n], memory.actions[n])
+        move_x = move_y = shift_x = shift_y = 0.0
         for group in range(len(tables.action_sizes)):
             action = tables.actions[group, actions[n, group]]
             memory.actions[n, group] = actions[n, group]
+            if not _point(action, seat, settings, memory.tracks[n], memory.track_counts[n], held):
+                continue
             held.keys |= action.keys
             move_x += action.move_x
             move_y += action.move_y
-            if (action.aim_x or action.aim_y) and seat.found:
-                gunner.point_along(seat, settings, action.aim_x, action.aim_y, held)
+            shift_x += action.shift_x
+            shift_y += action.shift_y
         _note_move(seat, tables.directions, memory.clearances[n], move_x, move_y)
         if gun.target >= 0 and seat.found:
             tracks = memory.tracks[n, gun.target, : memory.track_counts[n, gun.target]]
             gunner.aim(seat, settings, gun, tracks, held)
+        if held.pointing or shift_x or shift_y:
+            _move_pointer(seat, settings, shift_x, shift_y, held)
     return True
 
 
 @inline
-def _begin(memory: Memory, n: int) -> None:
+def _remember_action(earlier: Array, last: Array) -> None:
+    for step in range(len(earlier) - 1, -1, -1):
+        for group in range(len(last)):
+            earlier[step, group] = earlier[step - 1, group] if step else last[group]
+
+
+@inline
+def _point(
+    action: Record, seat: Record, settings: Record, tracks: Array, counts: Array, held: Record
+) -> bool:
+    """Put the pointer where an action says. False if that is on an object which is not there."""
+    if action.onto >= 0:
+        if action.rank > counts[action.onto]:
+            return False
+        track = tracks[action.onto, action.rank - 1]
+        held.x, held.y, held.pointing = track.x, track.y, True
+    elif not np.isnan(action.point_x):
+        held.x, held.y, held.pointing = action.point_x, action.point_y, True
+    elif (action.aim_x or action.aim_y) and seat.found:
+        gunner.point_along(seat, settings, action.aim_x, action.aim_y, held)
+    return True
+
+
+@inline
+def _move_pointer(seat: Record, settings: Record, dx: float, dy: float, held: Record) -> None:
+    if not held.pointing:
+        held.x, held.y, held.pointing = seat.pointer_x, seat.pointer_y, True
+        if seat.has_pointed:  # the first move of a life starts from the centre
+            held.shift_x, held.shift_y = dx, dy
+    held.x = seat.pointer_x = clamp(held.x + dx, 0.0, settings.width - 1)
+    held.y = seat.pointer_y = clamp(held.y + dy, 0.0, settings.height - 1)
+    seat.has_pointed = True
+
+
+@inline
+def _begin(settings: Record, memory: Memory, n: int) -> None:
     seat = memory.seats[n]
     seat.in_episode, seat.found, seat.target = True, False, -1
-    seat.elapsed_s = seat.spread = 0.0
+    seat.elapsed_s = seat.spread = seat.camera_x = seat.camera_y = 0.0
+    seat.pointer_x, seat.pointer_y = settings.width / 2, settings.height / 2
+    seat.has_pointed = False
     seat.steps = seat.positions = 0
     for i in range(memory.actions.shape[1]):
         memory.actions[n, i] = 0
+        for step in range(memory.earlier_actions.shape[1]):
+            memory.earlier_actions[n, step, i] = 0
     for i in range(memory.readings.shape[1]):
         memory.readings[n, i], memory.gains[n, i], memory.losses[n, i] = np.nan, 0.0, 0.0
+        memory.gauges[n, i].doubts = memory.gauges[n, i].shown_steps = 0
     for i in range(memory.totals.shape[1]):
         memory.totals[n, i] = 0.0
-    for i in range(memory.missing_s.shape[1]):
-        memory.missing_s[n, i] = 0.0
+    for i in range(memory.holding_s.shape[1]):
+        memory.holding_s[n, i] = 0.0
 
 
 @inline
@@ -104,18 +149,21 @@ def _follow(
 ) -> None:
     settings, gun, seat = tables.settings[0], tables.gun[0], memory.seats[n]
     slots, counts, tracks = scene.objects[n], scene.counts[n], memory.tracks[n]
-    tracking.follow_player(seat, settings, slots, counts, dt_s)
+    row = scene.rows[n]
+    pan = (float(row.camera_x), float(row.camera_y)) if dt_s > 0 else (0.0, 0.0)
+    tracking.follow_player(seat, settings, slots, counts, pan, dt_s)
     for kind in tables.tracked:
         old = old_tracks[: memory.track_counts[n, kind] if dt_s > 0 else 0]
         for i in range(len(old)):
             old[i] = tracks[kind, i]
+            old[i].x, old[i].y = old[i].x - pan[0], old[i].y - pan[1]
         seen = slots[kind, : counts[kind]]
         tracking.follow_objects(seat, settings, seen, old, tracks[kind], dt_s)
         memory.track_counts[n, kind] = counts[kind]
     if not seat.found:
         return
     tracking.extend_trail(seat, memory.trail[n])
-    grid = scene.terrain[scene.rows[n].map]
+    grid = scene.terrain[row.map]
     for i in range(len(tables.directions) if settings.casts_rays else 0):
         dx, dy = tables.directions[i, 0], tables.directions[i, 1]
         memory.clearances[n, i] = rays.clearance(settings, grid, seat.x, seat.y, dx, dy)
@@ -125,21 +173,6 @@ def _follow(
             tracks[gun.target, : counts[gun.target]],
         )
         gunner.note_shot(seat, settings, gun, shots, targets, dt_s)
-
-
-@inline
-def _take_readings(implied: Array, memory: Memory, scene: Scene, n: int, changes: Array) -> None:
-    """Note how far each reading has moved since it was last readable."""
-    screen = scene.rows[n].screen
-    for i in range(len(changes)):
-        value, last = scene.readings[n, i], memory.readings[n, i]
-        if screen != NO_SCREEN and not math.isnan(implied[screen, i]):
-            value = implied[screen, i]
-        changes[i] = 0.0 if math.isnan(value - last) else value - last
-        memory.gains[n, i] += max(0.0, changes[i])
-        memory.losses[n, i] += max(0.0, -changes[i])
-        if not math.isnan(value):
-            memory.readings[n, i] = value
 
 
 @inline

@@ -3,12 +3,14 @@
 import numpy as np
 
 from playglass.compiled import Array
+from playglass.learn.contract import Spaces
 from playglass.pilot import kernels
 from playglass.pilot.episode import LOST_COPY, OUT_OF_TIME, Episode
-from playglass.pilot.state import COPY_LOST, SEAT, TIME_LIMIT, TRACK, Memory, Step
+from playglass.pilot.hooks import HookCaller
+from playglass.pilot.state import COPY_LOST, GAUGE, SEAT, TIME_LIMIT, TRACK, Memory, Step
 from playglass.pilot.tables import build_tables
 from playglass.profile.schema import Profile
-from playglass.scene import CONTROLS, Layout, Scene
+from playglass.scene import CONTROLS, PLAYING, Layout, Scene
 
 
 class Pilot:
@@ -20,6 +22,7 @@ class Pilot:
         self.block_columns = dict(zip(profile.features, map(range, [0, *ends], ends), strict=True))
         """Where each feature block lies in the observation."""
         classes, slots = Layout(*profile.scene_sizes).empty_scene(0).objects.shape[1:]
+        recalled = max((getattr(each, "steps", 1) for each in profile.features.values()), default=1)
         readings, terms = len(profile.readings), len(tables.terms)
         self.memory = Memory(
             seats=np.zeros(rows, SEAT),
@@ -28,13 +31,15 @@ class Pilot:
             trail=np.zeros((rows, profile.tracking.history_steps, 2)),
             clearances=np.zeros((rows, len(tables.directions))),
             actions=np.zeros((rows, len(profile.actions)), np.int32),
+            earlier_actions=np.zeros((rows, recalled - 1, len(profile.actions)), np.int32),
             readings=np.zeros((rows, readings)),
+            gauges=np.zeros((rows, readings), GAUGE),
             gains=np.zeros((rows, readings)),
             losses=np.zeros((rows, readings)),
             totals=np.zeros((rows, terms)),
-            missing_s=np.zeros((rows, len(profile.endings))),
+            holding_s=np.zeros((rows, len(profile.endings))),
         )
-        self.step = Step(
+        self.step = self._vectors = Step(
             observation=np.zeros((rows, self.observation_size), np.float32),
             reward=np.zeros(rows, np.float32),
             terms=np.zeros((rows, terms), np.float32),
@@ -44,6 +49,11 @@ class Pilot:
             valid=np.zeros(rows, bool),
             live=np.zeros(rows, bool),
         )
+        picture = (profile.picture.frames, *profile.scene_sizes[3]) if profile.picture else None
+        self.spaces = Spaces(self.observation_size, profile.action_sizes, picture)
+        if picture:
+            self.step = self.step._replace(observation=np.zeros(rows, self.spaces.dtype))
+        self._hooks = HookCaller(profile, self.block_columns)
         self.controls = np.zeros(rows, CONTROLS)
         self._scratch = np.zeros(slots, TRACK), np.zeros(readings)
 
@@ -55,10 +65,12 @@ class Pilot:
 
     def observe(self, scene: Scene, report: bool = True) -> list[Episode]:
         """Fill `step` from a Scene, and report the episodes that ended with it."""
-        if (
-            not kernels.observe(self.tables, self.memory, scene, self.step, *self._scratch)
-            or not report
-        ):
+        any_ended = kernels.observe(self.tables, self.memory, scene, self._vectors, *self._scratch)
+        if self._hooks.wanted:
+            self._hooks.call(scene, self.memory, self._vectors)
+        if self.spaces.picture:
+            self._stack_pictures(scene)
+        if not (any_ended and report):
             return []
         ended = np.flatnonzero(self.step.terminated | self.step.truncated)
         return [self.episode(row) for row in ended.tolist()]
@@ -74,6 +86,14 @@ class Pilot:
     def abandon(self, row: int | slice) -> None:
         """Drop a row's episode without reporting it."""
         self.memory.seats["in_episode"][row] = self.step.live[row] = False
+
+    def _stack_pictures(self, scene: Scene) -> None:
+        seen, channels = self.step.observation, scene.pictures.shape[1]
+        seen["vector"] = self._vectors.observation
+        for row in np.flatnonzero(scene.rows["status"] == PLAYING).tolist():
+            stack = seen["picture"][row].reshape(-1, channels, *scene.pictures.shape[2:])
+            stack[:-1] = stack[1:] if self.step.valid[row] else scene.pictures[row]
+            stack[-1] = scene.pictures[row]
 
     def episode(self, row: int) -> Episode:
         """Sum up the episode that a row is in, or has just ended."""

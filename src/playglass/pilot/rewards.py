@@ -9,9 +9,12 @@ from playglass.pilot.state import Memory
 KINDS = (
     *("gain", "loss", "death", "living", "movement", "idle"),
     *("stagnation", "blocked", "low_clearance", "edge", "corner", "nearness", "level", "ending"),
+    "python",
 )
 GAIN, LOSS, DEATH, LIVING, MOVEMENT, IDLE = range(6)
-STAGNATION, BLOCKED, LOW_CLEARANCE, EDGE, CORNER, NEARNESS, LEVEL, ENDING = range(6, len(KINDS))
+STAGNATION, BLOCKED, LOW_CLEARANCE, EDGE, CORNER, NEARNESS, LEVEL, ENDING, PYTHON = range(
+    6, len(KINDS)
+)
 
 
 @inline
@@ -29,7 +32,7 @@ def amount(term: Record, memory: Memory, n: int, changes: Array, ending: int) ->
     if term.kind == LEVEL:
         level = memory.readings[n, term.subject]
         return 0.0 if math.isnan(level) else min(level, term.scale)
-    if died or not seat.found:
+    if died or not seat.found or term.kind == PYTHON:
         return 0.0
     if term.kind == LIVING:
         return 1.0

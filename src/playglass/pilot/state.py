@@ -12,6 +12,7 @@ SETTINGS = record(
     player="i4",  # an object class, or -1 to stand at the centre of the picture
     match_px="f8",
     smoothing_steps="i4",
+    wraps="?",
     casts_rays="?",
     ray_layers="u1",
     ray_step_px="f8",
@@ -32,13 +33,32 @@ GUN = record(
     range_px="f8",
     blind_range_px="f8",
 )
-ACTION = record(keys="u8", move_x="f8", move_y="f8", aim_x="f8", aim_y="f8")
+ACTION = record(
+    keys="u8",
+    move_x="f8",
+    move_y="f8",
+    aim_x="f8",
+    aim_y="f8",
+    point_x="f8",  # NaN if it points nowhere
+    point_y="f8",
+    shift_x="f8",
+    shift_y="f8",
+    onto="i4",  # an object class, or -1
+    rank="i4",
+)
+LIMIT = record(least="f8", most="f8", wraps_at="f8", steady_steps="i4")
+"""How a reading can change in one step. wraps_at is 0 unless it starts again from nothing."""
 RULE = record(
     kind="i4",
     subject="i4",  # the object class, reading or screen that it is about
     other="i4",  # a second object class
     size="i4",
+    columns="i4",
     truncates="?",
+    rises="?",
+    of_terrain="?",
+    turned="?",
+    headings="?",
     weight="f8",
     scale="f8",
     left="f8",
@@ -49,6 +69,8 @@ RULE = record(
     horizon_s="f8",
     fade_x="f8",
     fade_y="f8",
+    cell_x="f8",
+    cell_y="f8",
 )
 """One feature block, reward term or ending. Each kind uses the fields that it needs."""
 
@@ -62,6 +84,15 @@ SEAT = record(
     y="f8",
     dx="f8",  # the player's motion, scaled to a step of the nominal length
     dy="f8",
+    heading="f8",
+    turn="f8",
+    pan_x="f8",  # the camera's motion, likewise
+    pan_y="f8",
+    camera_x="f8",  # how far it has gone in this life
+    camera_y="f8",
+    pointer_x="f8",
+    pointer_y="f8",
+    has_pointed="?",
     positions="i8",  # how many have gone into the trail
     spread_before="f8",
     spread="f8",
@@ -78,9 +109,19 @@ TRACK = record(
     speed_x="f8",
     speed_y="f8",
     distance="f8",
+    heading="f8",
     doomed_until_s="f8",
     age="i4",  # steps of steady motion behind the speed; 0 if it is unknown
     previous="i4",  # its slot in the last step, or -1
+)
+GAUGE = record(
+    shown="f8",
+    shown_steps="i4",
+    doubted="f8",  # a value that could not follow from the last one
+    doubted_steps="i4",
+    blind_steps="i4",  # since it was last readable
+    earned="?",  # the last value came by a believable change
+    doubts="i4",  # how often a value was refused in this life
 )
 
 NOT_ENDED, TIME_LIMIT, COPY_LOST = -1, -2, -3
@@ -110,6 +151,8 @@ class Tables(NamedTuple):
     """RULE [E]."""
     implied: Array
     """float64 [screens, readings]: what a screen says that a reading is, or NaN."""
+    limits: Array
+    """LIMIT [readings]."""
 
 
 class Memory(NamedTuple):
@@ -127,23 +170,27 @@ class Memory(NamedTuple):
     """float64 [N, D]."""
     actions: Array
     """int32 [N, groups]: the last action; the first of each group before any."""
+    earlier_actions: Array
+    """int32 [N, steps, groups]: those before it, the latest first."""
     readings: Array
-    """float64 [N, readings]: the last that could be read."""
+    """float64 [N, readings]: the last that could be read and believed."""
+    gauges: Array
+    """GAUGE [N, readings]."""
     gains: Array
     """float64 [N, readings]: how far each has risen in this episode."""
     losses: Array
     """float64 [N, readings]: how far each has fallen."""
     totals: Array
     """float64 [N, terms]: this episode's reward."""
-    missing_s: Array
-    """float64 [N, endings]: how long an ending's object has been gone."""
+    holding_s: Array
+    """float64 [N, endings]: how long an ending's condition has held."""
 
 
 class Step(NamedTuple):
     """What each of N rows makes of one Scene. The pilot overwrites it at every step."""
 
     observation: Array
-    """float32 [N, F]."""
+    """float32 [N, F], or records [N] of that `vector` and a uint8 `picture`."""
     reward: Array
     """float32 [N]."""
     terms: Array

@@ -9,12 +9,25 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.pilot import endings, features, rewards
-from playglass.pilot.state import ACTION, GUN, RULE, SETTINGS, Tables
-from playglass.profile.piloting import Block, Ending, Term
+from playglass.pilot.state import ACTION, GUN, LIMIT, RULE, SETTINGS, Tables
+from playglass.profile.observing import Block
 from playglass.profile.schema import Profile
+from playglass.profile.scoring import Ending, Term
 
-_SUBJECTS = {"object": "objects", "reading": "readings", "screen": "screens", "ending": "endings"}
-_SCALES = ("scale", "distance_px", "threshold", "at_most", "for_s", "range_px")
+_SUBJECTS = {
+    "terrain": "terrain",
+    **{key: f"{key}s" for key in ("object", "reading", "screen", "ending")},
+}
+_SCALES = (
+    "scale",
+    "distance_px",
+    "threshold",
+    "at_most",
+    "at_least",
+    "for_s",
+    "range_px",
+)
+_SIZES = {"position": 5, "heading": 5, "edges": 4, "motion": 4, "pointer": 2, "camera": 2}
 
 
 def build_tables(profile: Profile) -> Tables:
@@ -24,7 +37,9 @@ def build_tables(profile: Profile) -> Tables:
     blocks = _rules(profile, profile.features.values(), features.KINDS)
     blocks["size"] = [_size(profile, each, len(directions)) for each in profile.features.values()]
     entries = [*profile.features.values(), *terms]
-    tracked = {getattr(each, key, None) for each in entries for key in ("object", "near")}
+    followers = [each for each in entries if each.kind != "grid"]
+    tracked = {getattr(each, key, None) for each in followers for key in ("object", "near")}
+    tracked |= {action.onto for group in profile.actions.values() for action in group.values()}
     tracked.add(profile.gunner.target if profile.gunner else None)
     implied = [
         [screen.implies.get(name, math.nan) for name in profile.readings]
@@ -43,7 +58,17 @@ def build_tables(profile: Profile) -> Tables:
         terms=_rules(profile, terms, rewards.KINDS),
         endings=_rules(profile, profile.endings.values(), endings.KINDS),
         implied=np.array(implied, np.float64).reshape(len(profile.screens), len(profile.readings)),
+        limits=_limits(profile),
     )
+
+
+def _limits(profile: Profile) -> Array:
+    limits = []
+    for reading in profile.readings.values():
+        wraps_at = reading.bar.full if reading.bar and reading.bar.wraps else 0
+        steady_steps = reading.steady_steps or (3 if reading.count else 1)
+        limits.append((*(reading.change or (-math.inf, math.inf)), wraps_at, steady_steps))
+    return np.array(limits, LIMIT)
 
 
 def _index(section: dict[str, Any], name: str | None) -> int:
@@ -68,6 +93,7 @@ def _settings(profile: Profile, casts_rays: bool) -> Array:
         player=_index(profile.objects, profile.tracking.player),
         match_px=profile.tracking.match_px,
         smoothing_steps=profile.tracking.smoothing_steps,
+        wraps=profile.tracking.wraps,
         casts_rays=casts_rays,
         ray_layers=sum({1 << _index(profile.terrain, name) for name in profile.rays.terrain}),
         ray_step_px=profile.rays.step_px,
@@ -101,7 +127,12 @@ def _actions(profile: Profile) -> Array:
                 complex(*profile.controls.moves.get(key, (0, 0))) for key in set(action.keys)
             )
             aim = 0 if action.aim_deg is None else cmath.rect(1, math.radians(action.aim_deg))
-            table[g, a] = profile.key_bits(action.keys), move.real, move.imag, aim.real, aim.imag
+            table[g, a] = (
+                *(profile.key_bits(action.keys), move.real, move.imag, aim.real, aim.imag),
+                *(action.point or (math.nan, math.nan)),
+                *(action.shift or (0, 0)),
+                *(_index(profile.objects, action.onto), action.rank),
+            )
     return table
 
 
@@ -114,18 +145,16 @@ def _directions(actions: Array) -> list[tuple[float, float]]:
 
 def _size(profile: Profile, block: Block, directions: int) -> int:
     if block.kind == "nearest":
-        return block.slots * features.SLOT_SIZE
+        return block.slots * (features.SLOT_SIZE + 2 * block.headings)
     if block.kind == "places":
         return block.slots * 2
-    sizes = {
-        "position": features.POSITION_SIZE,
-        "edges": features.EDGES_SIZE,
-        "motion": features.MOTION_SIZE,
-        "clearance": directions,
-        "miss": 1 + directions,
-        "last_action": sum(profile.action_sizes),
-    }
-    return sizes.get(block.kind, 1)
+    if block.kind == "grid":
+        return math.prod(block.cells)
+    if block.kind == "last_action":
+        return block.steps * sum(profile.action_sizes)
+    if block.kind == "python":
+        return block.size
+    return (_SIZES | {"clearance": directions, "miss": 1 + directions}).get(block.kind, 1)
 
 
 def _rules(
@@ -133,16 +162,19 @@ def _rules(
 ) -> Array:
     rules = [np.zeros(0, RULE)]
     for entry in entries:
-        given = dict(entry)
+        given = {key: value for key, value in entry if value is not None}
         rule = _one(RULE, kind=kinds.index(entry.kind), weight=given.get("weight", 0))
         for key in _SUBJECTS.keys() & given:
             rule["subject"] = _index(getattr(profile, _SUBJECTS[key]), given[key])
         for key in given.keys() & _SCALES:
-            rule["scale"] = given[key] or 0
+            rule["scale"] = given[key]
         rule["other"] = _index(profile.objects, given.get("near"))
-        for key in given.keys() & {"truncates", "speed", "horizon_s"}:
+        for key in given.keys() & {"truncates", "speed", "horizon_s", "turned", "headings"}:
             rule[key] = given[key]
+        rule["rises"], rule["of_terrain"] = "at_least" in given, "terrain" in given
+        rule["columns"] = given.get("cells", [0])[0]
         rule[["left", "top", "right", "bottom"]] = profile.box(given.get("region"))
         rule[["fade_x", "fade_y"]] = given.get("fade_px", (1, 1))
+        rule[["cell_x", "cell_y"]] = given.get("cell_px", (0, 0))
         rules.append(rule)
     return np.concatenate(rules, dtype=RULE)

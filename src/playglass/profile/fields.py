@@ -1,5 +1,6 @@
 """The base class and the value types that every part of a profile is built from."""
 
+import os
 import re
 import string
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args
@@ -27,7 +28,8 @@ KEYS = (
     *(f"f{number}" for number in range(1, 13)),
     *("up", "down", "left", "right", "space", "enter", "escape", "tab", "backspace"),
     *("shift", "ctrl", "alt", "insert", "delete", "home", "end", "page_up", "page_down"),
-    *("comma", "period", "slash", "semicolon", "minus", "equal"),
+    *("comma", "period", "slash", "semicolon", "minus", "equal", "apostrophe", "grave"),
+    *("backslash", "bracket_left", "bracket_right", "right_shift", "right_ctrl"),
     *("mouse_left", "mouse_middle", "mouse_right"),
 )
 _KEY_ALIASES = {"return": "enter", "esc": "escape", "control": "ctrl", "spacebar": "space"}
@@ -70,6 +72,19 @@ class Section(
         return checked
 
 
+def require_one(section: Section, *keys: str) -> None:
+    given = [key for key in keys if getattr(section, key) is not None]
+    if sum(getattr(section, key) is not False for key in given) != 1:
+        names = ", ".join(f"`{key}`" for key in keys)
+        raise ValueError(f"give exactly one of {names}. Drop an inherited one with `= false`.")
+
+
+def _image_file(path: str) -> str:
+    if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on over-long names
+        raise ValueError(f"there is no file {path}. Give its path from the profile's folder.")
+    return path
+
+
 def _key_name(written: str) -> str:
     name = written.strip().lower()
     name = _KEY_ALIASES.get(name, name)
@@ -99,7 +114,7 @@ def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
 
 
 def listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, str | int) else value
 
 
 def for_each_source(value: Any) -> dict[Any, Any]:
@@ -125,6 +140,9 @@ Pattern = Annotated[str, AfterValidator(_pattern)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Span = Annotated[tuple[NonNegativeFloat, NonNegativeFloat], AfterValidator(_ordered)]
 """[least, most]"""
+ImageFile = Annotated[str, AfterValidator(_image_file)]
+Point = tuple[NonNegativeFloat, NonNegativeFloat]
+Cells = tuple[Annotated[int, Field(ge=1, le=64)], Annotated[int, Field(ge=1, le=64)]]
 Region = tuple[NonNegativeFloat, NonNegativeFloat, PositiveFloat, PositiveFloat]
 """[x, y, width, height] in the profile's pixels."""
 Several = Annotated[tuple[T, ...], BeforeValidator(listed)]

@@ -27,9 +27,13 @@ class ReadingMetric(Section, frozen=True):
 
     kind: Literal["gain", "loss"]
     reading: str
+    """Its name."""
     per_minute: bool = False
+    """Divide by the minutes played."""
     scale: PositiveFloat = 1
+    """Multiply by this."""
     better: Literal["higher", "lower"]
+    """The default is `higher` for a gain, and `lower` for a loss."""
 
     @model_validator(mode="before")
     @classmethod
@@ -44,8 +48,11 @@ class EndingMetric(Section, frozen=True):
 
     kind: Literal["ending"]
     ending: str
+    """The one that counts 1."""
     against: str | None = None
+    """The one that counts 0."""
     better: Literal["higher", "lower"]
+    """Which way is good."""
 
     def points(self, ending: str) -> float:
         return 1.0 if ending == self.ending else 0.0 if self.against in (None, ending) else 0.5
@@ -55,16 +62,27 @@ Metrics = dict[Name, Annotated[ReadingMetric | EndingMetric, Field(discriminator
 
 
 class Probe(Section, frozen=True):
+    """The thresholds of `probe`'s measures."""
+
     blocked_px: PositiveFloat = 3
+    """A move that gets less far than this is blocked."""
     stagnant_px: PositiveFloat = 35
+    """A spread under this is stagnant."""
     low_clearance: float = Field(default=0.3, gt=0, le=1)
+    """A ray with less free than this share."""
     region: Region | None = None
+    """Whose corners count."""
     corner_px: tuple[PositiveFloat, PositiveFloat] = (40, 40)
+    """How far a corner reaches, across and down."""
 
 
 class Gate(Section, frozen=True):
+    """A bound on a probe measure or a metric, which a promoted policy should keep."""
+
     at_least: float | None = None
+    """The lower bound."""
     at_most: float | None = None
+    """The upper bound."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

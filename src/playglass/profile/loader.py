@@ -4,7 +4,8 @@ import copy
 import json
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,6 +14,7 @@ from pydantic import ValidationError
 from playglass.errors import ProfileError, suggest
 from playglass.profile.catalogue import FOLDER, bundled_names
 from playglass.profile.fields import SOURCES, for_each_source, listed
+from playglass.profile.files import relocate, resolved
 from playglass.profile.problems import Layer, explain
 from playglass.profile.schema import PILOT_SECTIONS, Profile, named_entries
 
@@ -25,17 +27,23 @@ MAX_EXTENDS = 16
 
 
 def load_profile(
-    profile: ProfileLike, overrides: Overrides = (), *, origin: str = "--set", folder: Path = Path()
+    profile: ProfileLike,
+    overrides: Overrides = (),
+    *,
+    hooks: Mapping[str, Callable[..., Any]] | None = None,
+    origin: str = "--set",
+    folder: Path = Path(),
 ) -> Profile:
     """Load a bundled name or a TOML file, with overrides that were written in `folder` on top."""
     if isinstance(profile, Profile):
+        hooks = {**profile.hooks, **(hooks or {})}
         layers = [Layer(profile.name, profile.as_table())]
     else:
         path = locate(profile, Path())
         layers = _read_chain(path, ())
         layers[-1].table.setdefault("name", path.stem)
         layers[-1].table.setdefault("description", "")
-    return _build([*layers, *_override_layers(overrides, origin, folder)])
+    return _build([*layers, *_override_layers(overrides, origin, folder)], hooks or {})
 
 
 def with_pilot(profile: Profile, settings: Mapping[str, Any], origin: str) -> Profile:
@@ -57,22 +65,24 @@ def with_pilot(profile: Profile, settings: Mapping[str, Any], origin: str) -> Pr
             "the profile, or use the one that it was trained with."
         )
     # Reward terms, gates and tables may lean on the profile's own controls.
-    dropped = (*PILOT_SECTIONS, "reward", "gates", "qtable")
+    dropped = (*PILOT_SECTIONS, "reward", "gates", "qtable", "symmetries")
     ours = {key: value for key, value in profile.as_table().items() if key not in dropped}
-    played = _build([Layer(profile.name, ours), Layer(origin, theirs)])
+    played = _build([Layer(profile.name, ours), Layer(origin, theirs)], profile.hooks)
     measures = played.probe_measures + played.metric_names
     gates = {name: gate for name, gate in profile.gates.items() if name in measures}
     return played.model_copy(update={"gates": gates})
 
 
-def _build(layers: list[Layer]) -> Profile:
+def _build(layers: list[Layer], hooks: Mapping[str, Callable[..., Any]]) -> Profile:
     table: dict[str, Any] = {}
     for layer in layers:
         table = _merge(table, layer.table)
     try:
-        return Profile.model_validate(table)
+        profile = Profile.model_validate(table)
     except ValidationError as error:
         raise ProfileError(explain(error, layers)) from None
+    profile.hooks.update(hooks)
+    return profile
 
 
 def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
@@ -111,6 +121,7 @@ def _read_chain(path: Path, children: tuple[Path, ...]) -> list[Layer]:
             "deep. Remove one `extends`."
         )
     table = read_toml(path)
+    relocate(table, partial(resolved, folder=path.parent))
     layer = Layer(path.name, table)
     if path.parent != FOLDER:
         layer = Layer(str(path), _anchored(table, path.parent))
@@ -143,9 +154,10 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Make a launch command run in the folder where it was written."""
     game = table.get("game")
     if isinstance(game, dict) and ("command" in game or "folder" in game):
-        given = game.get("folder", ".")
-        if isinstance(given, str):
-            game["folder"] = str((folder / Path(given).expanduser()).resolve())
+        game.setdefault("folder", ".")
+    for key in ("folder", "home") if isinstance(game, dict) else ():
+        if isinstance(given := table["game"].get(key), str) and not given.startswith("{home}"):
+            table["game"][key] = resolved(given, folder)
     return table
 
 
@@ -158,6 +170,7 @@ def _override_layers(overrides: Overrides, origin: str, folder: Path) -> list[La
     for key, value in pairs:
         for part in reversed(key.split(".")):
             value = {part.strip(): value}
+        relocate(value, partial(resolved, folder=folder))
         layers.append(Layer(origin, _anchored(value, folder)))
     return layers
 

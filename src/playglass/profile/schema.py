@@ -1,129 +1,89 @@
-"""The whole profile. docs/profiles.md describes every key."""
+"""The whole profile. docs/reference.md is made from the docstrings of its sections."""
 
 import math
-import os
-import shlex
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    NonNegativeFloat,
-    PositiveFloat,
-    model_validator,
-)
+from pydantic import Field, PrivateAttr, model_validator
 
 from playglass.errors import suggest
+from playglass.profile.acting import ActionGroup, Controls, Gunner
 from playglass.profile.fields import (
     KeyProblem,
     Name,
-    Pattern,
     Region,
     Section,
+    Several,
     SourceName,
-    Span,
     listed,
 )
+from playglass.profile.hooks import Hooks
 from playglass.profile.judging import PROBE_MEASURES, Gate, Metrics, Probe
-from playglass.profile.piloting import (
-    ActionGroup,
-    Blocks,
-    Controls,
-    Endings,
-    Gunner,
-    Rays,
-    Terms,
-    Tracking,
-)
-from playglass.profile.seeing import Colour, ObjectClass, Reading, Screen, TerrainLayer
+from playglass.profile.launching import Game, Lockstep, Window
+from playglass.profile.menus import Screen
+from playglass.profile.observing import Blocks, Picture, Rays, Tracking
+from playglass.profile.readings import Reading
+from playglass.profile.scoring import Endings, Terms
+from playglass.profile.seeing import Background, Camera, Colour, ObjectClass, TerrainLayer
 from playglass.profile.training import Dqn, Network, Ppo, Qnet, Qtable, SelfPlay, Train
 
-PILOT_SECTIONS = ("controls", "actions", "tracking", "rays", "gunner", "features")
+PILOT_SECTIONS = ("controls", "actions", "tracking", "rays", "gunner", "features", "picture")
 """What a checkpoint carries and is played with. None of these can start a program."""
 
 MAX_KEYS = 64
-Side = Annotated[int, Field(ge=16, le=8192)]
 KeyPath = tuple[str | int, ...]
 
 # Wherever one of these keys stands, its value names entries of that section.
 _REFERS_TO = {
-    "colour": "colours",
-    **dict.fromkeys(("object", "absent", "player", "target", "shot", "near"), "objects"),
-    "reading": "readings",
-    "implies": "readings",
+    **dict.fromkeys(("colour", "empty"), "colours"),
+    **dict.fromkeys(("object", "absent", "present", "count", "onto"), "objects"),
+    **dict.fromkeys(("player", "target", "shot", "near"), "objects"),
+    **dict.fromkeys(("reading", "implies"), "readings"),
+    **dict.fromkeys(("ending", "against"), "endings"),
     "screen": "screens",
-    "ending": "endings",
-    "against": "endings",
     "terrain": "terrain",
 }
-
-
-def _words(command: Any) -> Any:
-    if not isinstance(command, str):
-        return command
-    # Backslashes in Windows paths are not escapes.
-    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-
-
-class Game(Section, frozen=True):
-    size: tuple[Side, Side]
-    command: Annotated[tuple[str, ...], BeforeValidator(_words), Field(min_length=1)] | None = None
-    folder: str | None = None
-    env: dict[str, str] = Field(default_factory=dict)
-    simulator: str | None = None
-    pointer: Literal["scaled", "unscaled"] = "scaled"
-    episode_s: PositiveFloat = 120
-
-    @property
-    def takes_seed(self) -> bool:
-        return self.command is None or any("{seed}" in word for word in self.command)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.command is None and self.simulator is None:
-            raise KeyProblem(("command",), 'say how to start the game: command = ["./my-game"].')
-        return self
-
-
-class Window(Section, frozen=True):
-    title: Pattern | None = None
-    display_size: tuple[Side, Side] | None = None
-    launch_s: PositiveFloat = 20
-    menu_s: PositiveFloat = 5
-    settle_s: NonNegativeFloat = 0
-    frozen_s: NonNegativeFloat = 3
-
-
-class Lockstep(Section, frozen=True):
-    latency_s: Span = (0, 0)
+_NEEDS_MOVES = ("clearance", "miss", "low_clearance", "movement", "blocked", "idle")
 
 
 class Profile(Section, frozen=True):
+    """The keys before the first table."""
+
     format: Literal[1] = 1
+    """The version of this format."""
     name: str
+    """The default is the file's name."""
     description: str = ""
+    """For people."""
     game: Game
     window: Window = Window()
     lockstep: Lockstep = Lockstep()
 
     colours: dict[Name, Colour] = Field(default_factory=dict, max_length=31)
+    """Up to 31 [colour classes](profiles.md#colours) by name."""
     objects: dict[Name, ObjectClass] = Field(default_factory=dict, max_length=64)
+    background: Background = Background()
+    camera: Camera | None = None
     terrain: dict[Name, TerrainLayer] = Field(default_factory=dict, max_length=8)
     terrain_cell_px: int = Field(default=4, ge=1)
-    readings: dict[Name, Reading] = Field(default_factory=dict)
-    screens: dict[Name, Screen] = Field(default_factory=dict)
+    """The side of a cell of the terrain grid."""
+    readings: dict[Name, Reading] = Field(default_factory=dict, max_length=64)
+    screens: dict[Name, Screen] = Field(default_factory=dict, max_length=64)
 
     controls: Controls = Controls()
-    actions: dict[Name, ActionGroup] = Field(min_length=1)
+    actions: dict[Name, ActionGroup] = Field(min_length=1, max_length=16)
     tracking: Tracking = Tracking()
     rays: Rays = Rays()
     gunner: Gunner | None = None
-    features: Blocks = Field(min_length=1)
+    features: Blocks = Field(default_factory=dict)
+    picture: Picture | None = None
+    symmetries: Several[Literal["left_right", "up_down"]] = ()
+    """Mirrors in which the game plays the same. `dqn` then learns from each step's images too."""
     reward: Terms = Field(default_factory=dict)
     endings: Endings = Field(default_factory=dict)
 
     main_metric: str | None = None
+    """The metric that decides verdicts and promotion. The default is the first."""
     metrics: Metrics = Field(default_factory=dict)
     probe: Probe = Probe()
     gates: dict[Name, Gate] = Field(default_factory=dict)
@@ -136,10 +96,20 @@ class Profile(Section, frozen=True):
     qtable: Qtable = Qtable()
     selfplay: SelfPlay = SelfPlay()
 
+    _hooks: Hooks = PrivateAttr(default_factory=Hooks)
+
+    @property
+    def hooks(self) -> Hooks:
+        return self._hooks
+
+    @property
+    def plays_bundled_game(self) -> bool:
+        return self.game.command is None and not self.window.attach
+
     @property
     def default_source(self) -> SourceName:
         """The fastest source, unless that would stand in for a game that the user named."""
-        return "sim" if self.game.command is None else "window"
+        return ("pixels" if self.picture else "sim") if self.plays_bundled_game else "window"
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -152,11 +122,13 @@ class Profile(Section, frozen=True):
         return tuple(len(group) for group in self.actions.values())
 
     @property
-    def scene_sizes(self) -> tuple[tuple[int, ...], int, tuple[int, int]]:
+    def scene_sizes(self) -> tuple[tuple[int, ...], int, tuple[int, int], tuple[int, int, int]]:
         """The arguments of scene.Layout."""
         width, height = (math.ceil(side / self.terrain_cell_px) for side in self.game.size)
         counts = tuple(each.max_count for each in self.objects.values())
-        return counts, len(self.readings), (height, width) if self.terrain else (0, 0)
+        grid, shown = (height, width) if self.terrain else (0, 0), self.picture
+        picture = (1 if shown.grey else 3, *shown.size[::-1]) if shown else (0, 0, 0)
+        return counts, len(self.readings), grid, picture
 
     @property
     def can_move(self) -> bool:
@@ -176,6 +148,14 @@ class Profile(Section, frozen=True):
             "gunner": self.gunner is not None,
         }
         return [name for name, need in PROBE_MEASURES.items() if has.get(need, True)]
+
+    @property
+    def frozen_s(self) -> float:
+        """How long a still picture takes to count as a hang; 0 if it never does."""
+        return 0 if self.ends_by("still") or self.controls.turn else self.window.frozen_s
+
+    def ends_by(self, kind: str) -> bool:
+        return any(ending.kind == kind for ending in self.endings.values())
 
     def higher_is_better(self, metric: str) -> bool:
         return metric not in self.metrics or self.metrics[metric].better == "higher"
@@ -212,18 +192,36 @@ class Profile(Section, frozen=True):
                         path,
                         f"it leaves the {width}×{height} picture. Write [x, y, width, height].",
                     )
+            elif path[-1] == "point" and any(map(float.__ge__, value, self.game.size)):
+                raise KeyProblem(path, "it lies outside the picture. Write [x, y].")
         return self
 
     @model_validator(mode="after")
     def _check_needs(self) -> Self:
+        if self.plays_bundled_game and self.game.simulator is None:
+            message = 'say how to start the game: command = ["./my-game"].'
+            raise KeyProblem(("game", "command"), message)
+        if not (self.features or self.picture):
+            raise KeyProblem(("features",), "the agent would see nothing. Add some, or [picture].")
+        if self.window.stop_key in self.keys:
+            raise KeyProblem(("window", "stop_key"), "the agent presses this key. Choose another.")
+        for term in self.reward.values():
+            reading = self.readings.get(name := getattr(term, "reading", ""))
+            if reading and (reading.digits or reading.count) and reading.change is None:
+                raise KeyProblem(
+                    ("readings", name),
+                    "a reward uses it, so a misread must be told from a real change. Say how far "
+                    "it can move in one step, as in change = [0, 100].",
+                )
         if len(self.keys) > MAX_KEYS:
             raise KeyProblem(("actions",), f"use at most {MAX_KEYS} different keys.")
         if self.gunner and self.tracking.player is None:
             raise KeyProblem(("gunner",), "it shoots from the player, so set tracking.player.")
         for section in ("features", "reward"):
             for name, entry in getattr(self, section).items():
-                needs_moves = ("clearance", "miss", "low_clearance", "movement", "blocked", "idle")
-                if entry.kind in needs_moves and not self.can_move:
+                if entry.kind == "camera" and self.camera is None:
+                    raise KeyProblem((section, name), "add a [camera] table, to measure it.")
+                if entry.kind in _NEEDS_MOVES and not self.can_move:
                     raise KeyProblem(
                         (section, name),
                         "it needs to know which keys move the player, so set controls.moves.",

@@ -25,67 +25,133 @@ def _default(value: object) -> Any:
 
 
 class Train(Section, frozen=True):
+    """What every training shares."""
+
+    algo: Literal["ppo", "dqn", "qnet", "qtable"] | None = None
+    """The default is `dqn` on `window`, with a `[picture]`, or for up to 200,000 `--steps`;
+    otherwise `ppo`."""
     minutes: PerSource[PositiveFloat] = _default({"sim": 1, "pixels": 2, "window": 5})
-    instances: PerSource[PositiveInt] = _default({"sim": 64, "pixels": 8, "window": 2})
+    """The budget, if none is given."""
+    instances: PerSource[PositiveInt] = _default({"sim": 64, "pixels": 8})
+    """How many copies play. On `window` the default is as many as the machine carries."""
+    device: str = "auto"
+    """Where torch learns. `auto` is a GPU if there is one and the agent sees a `[picture]`."""
     save_s: PositiveFloat = 5
+    """The most work that a crash can lose, or 20 times what a save takes if that is more."""
     keep_snapshots: int = Field(default=12, ge=2, le=1000)
+    """How many earlier policies are kept."""
     tensorboard: bool = False
+    """Log to TensorBoard too."""
 
 
 class Network(Section, frozen=True):
+    """PPO's network."""
+
     shared: Widths = (128, 128)
+    """The widths of the layers that both heads use."""
     layer_norm: bool = False
+    """Normalise each of them."""
     actor: Widths = ()
+    """The policy's own layers."""
     critic: Widths = ()
+    """The value's own layers."""
     activation: Literal["relu", "silu", "tanh"] = "relu"
+    """After each layer."""
 
 
 class Ppo(Section, frozen=True):
+    """See [ppo](learners.md#ppo)."""
+
     rollout_steps: PerSource[Annotated[int, Field(ge=2, le=65536)]] = _default(128)
+    """Steps of each copy in a cycle."""
     minibatch: PerSource[Annotated[int, Field(ge=2)]] = _default(64)
+    """Transitions in one update."""
     epochs: PerSource[PositiveInt] = _default(8)
+    """Passes over a rollout."""
     learning_rate: PerSource[PositiveFloat] = _default(5e-4)
+    """Adam's, at the start."""
     halving_steps: PositiveInt | None = None
+    """The rate is divided by 1 + steps / this."""
     gamma: Share = 0.99
+    """The discount for each step."""
     gae_lambda: Share = 0.95
+    """How far advantages look ahead."""
     clip: PositiveFloat = 0.2
+    """How far a probability ratio may leave 1."""
     entropy: NonNegativeFloat = 0.01
+    """The weight of the entropy bonus."""
     value: NonNegativeFloat = 0.5
+    """The weight of the value loss."""
     max_grad_norm: PositiveFloat = 0.5
+    """A limit on the gradient."""
     target_kl: PositiveFloat = 0.03
+    """A cycle stops at 1.5 times this."""
 
 
 class Dqn(Section, frozen=True):
+    """See [dqn](learners.md#dqn)."""
+
     hidden: Widths = Field(default=(128, 128), min_length=1)
+    """The widths of the layers."""
     rollout_steps: int = Field(default=16, ge=2, le=65536)
-    replay_size: int = Field(default=200_000, ge=1, le=20_000_000)
-    batch: PerSource[PositiveInt] = _default({"sim": 512, "pixels": 128, "window": 128})
-    samples_per_step: PerSource[PositiveFloat] = _default({"sim": 3, "pixels": 32, "window": 128})
-    learning_rate: PositiveFloat = 1e-3
+    """Steps of each copy in a cycle."""
+    replay_size: int = Field(default=500_000, ge=1, le=20_000_000)
+    """How many steps are kept."""
+    replay_mb: PositiveFloat = 400
+    """Fewer are kept if they would take more memory than this. Recorded play has as much again."""
+    batch: int = Field(default=128, ge=1, le=65536)
+    """Transitions in one update."""
+    updates_per_step: PositiveFloat = 3
+    """For each new step of each copy. On `window`, fewer if the learner falls behind."""
+    cycle_updates: PerSource[PositiveInt] = _default({"sim": 64, "pixels": 64, "window": 512})
+    """The most in one cycle. With many copies, new steps are cheaper than updates."""
+    learning_rate: PositiveFloat = 3e-4
+    """Adam's, at the start."""
     halving_steps: PositiveInt | None = 1_000_000
-    gamma: Share = 0.98
-    n_step: PositiveInt = 5
+    """The rate is divided by 1 + steps / this."""
+    gamma: Share = 0.95
+    """The discount for each step."""
+    n_step: int = Field(default=3, ge=1, le=1000)
+    """How many rewards a target sums."""
     target_rate: float = Field(default=0.02, gt=0, le=1)
+    """How far the target network follows at each update."""
     max_grad_norm: PositiveFloat = 10
+    """A limit on the gradient."""
+    first_epsilon: Share = 1
+    """The chance of a random action at the start. With `--init` or `--demos`, 1 becomes 0.1."""
     final_epsilon: Share = 0.03
-    explore_steps: PerSource[PositiveInt] = _default(
-        {"sim": 300_000, "pixels": 10_000, "window": 4000}
-    )
+    """The least that it falls to."""
+    explore_steps: PerSource[PositiveInt] = _default({"sim": 1000, "pixels": 1000, "window": 500})
+    """Over how many steps of each copy it falls."""
     hold_steps: PositiveInt = 2
+    """How long a random action is held."""
 
 
 class Qnet(Section, frozen=True):
+    """See [qnet](learners.md#qnet)."""
+
     hidden: Widths = (10, 6, 6)
+    """The widths of the layers."""
     step_sizes: tuple[NonNegativeFloat, ...] = (1e-4, 1e-3, 1e-2, 1e-1)
+    """One for each layer, the input's first."""
     init_seed: NonNegativeInt | None = None
+    """For the first weights. The default is the run's seed."""
     init_range: PositiveFloat = 1
+    """They lie within ± this."""
     gamma: Share = 0.5
+    """The discount for each step."""
     reward_scale: PositiveFloat = 1
+    """Every Q lies within ±1, so returns must too."""
     minibatch: PositiveInt = 1
+    """Transitions in one update."""
     greedy: tuple[Share, Share] = (0.2, 0.3)
+    """The chance of a greedy step, before and after the switch."""
     switch_share: Share = 0.25
+    """How far into the budget that comes."""
     hold_steps: PositiveInt = 5
+    """How long a random action is held."""
     cycle_steps: PerSource[PositiveInt] = _default({"sim": 10_000, "pixels": 10_000, "window": 128})
+    """Transitions in a cycle."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -98,10 +164,15 @@ class Axis(Section, frozen=True):
     """One value of the observation, cut into bins."""
 
     feature: str
+    """The block."""
     index: NonNegativeInt = 0
+    """Which of its values, from 0."""
     span: tuple[float, float] = (-1, 1)
+    """What the bins divide."""
     bins: int = Field(default=2, ge=1, le=1024)
+    """How many even ones."""
     edges: tuple[float, ...] | None = None
+    """Or else, where to cut."""
 
     @property
     def cuts(self) -> list[float]:
@@ -114,8 +185,11 @@ class TableForm(Section, frozen=True):
     """A way to turn observations into states: a grid, whose cells may be merged."""
 
     axes: tuple[Axis, ...] = Field(min_length=1)
+    """They make at most 1,000,000 cells."""
     merge: tuple[NonNegativeInt, ...] | None = None
+    """Each cell's state, the last axis running fastest."""
     count_visits: bool = False
+    """Explore by the least tried action."""
 
     @property
     def cells(self) -> int:
@@ -133,12 +207,20 @@ class TableForm(Section, frozen=True):
 
 
 class Qtable(Section, frozen=True):
+    """See [qtable](learners.md#qtable)."""
+
     form: str | None = None
+    """Which of `forms`. The default is the first."""
     forms: dict[Name, TableForm] = Field(default_factory=dict)
+    """Ways to make states, by name."""
     alpha: Share = 0.1
+    """How far a value moves toward its target."""
     gamma: Share = 0.5
+    """The discount for each step."""
     epsilon: Share = 0.5
+    """The chance of exploring."""
     cycle_steps: PerSource[PositiveInt] = _default({"sim": 2000, "pixels": 500, "window": 32})
+    """Transitions in a cycle."""
 
     @property
     def chosen_form(self) -> TableForm:
@@ -154,7 +236,13 @@ class Qtable(Section, frozen=True):
 
 
 class SelfPlay(Section, frozen=True):
+    """See [self-play](learners.md#self-play)."""
+
     enabled: bool = False
+    """`--self-play` sets this."""
     bot_share: Share = 0.2
+    """The share of copies that the bot plays."""
     pool: int = Field(default=6, ge=1, le=32)
+    """How many earlier policies play the rest."""
     refresh_steps: PositiveInt = 500_000
+    """How often the newest of them is replaced."""

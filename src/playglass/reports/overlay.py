@@ -31,9 +31,14 @@ def draw_scene(
         cv2.polylines(picture, outlines, True, _COLOURS[-1 - layer % len(_COLOURS)])
     for index, name in enumerate(profile.objects):
         colour = _COLOURS[index % len(_COLOURS)]
-        for x, y, width, height, _ in scene.objects[
-            row, index, : scene.counts[row, index]
-        ].tolist():
+        found, wanted = scene.objects[row, index, : scene.counts[row, index]], profile.objects[name]
+        for x, y, width, height, _, heading in found.tolist():
+            if wanted.heading or (
+                wanted.sprite and (wanted.sprite.turns > 1 or wanted.sprite.mirror)
+            ):
+                reach = max(width, height)
+                tip = at(x + reach * math.cos(heading), y + reach * math.sin(heading))
+                cv2.arrowedLine(picture, at(x, y), tip, colour, 1, cv2.LINE_AA)
             left, top = at(x - width / 2 - 3, y - height / 2 - 3)
             cv2.rectangle(picture, (left, top), at(x + width / 2 + 3, y + height / 2 + 3), colour)
             _write(picture, name, (left, top - 4), colour)

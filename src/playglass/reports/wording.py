@@ -29,8 +29,9 @@ def interval(estimate: dict[str, Any], sign: str = "") -> str:
 
 def protocol(evaluation: dict[str, Any]) -> str:
     """Say in one sentence how an evaluation was made."""
+    sped_up = f"sped up {evaluation['speed']:g}×, " if evaluation["speed"] != 1 else ""
     return (
         f"{evaluation['results'][0]['episodes']} whole episodes each, of at most "
-        f"{evaluation['episode_s']:g} s, "
+        f"{evaluation['episode_s']:g} s, {sped_up}"
         f"{'on matched seeds' if evaluation['paired'] else 'unpaired'}; 95% intervals."
     )

@@ -14,6 +14,7 @@ import psutil
 import tomlkit
 
 from playglass.errors import RunError
+from playglass.profile.files import gather_pictures
 from playglass.profile.loader import load_profile
 from playglass.profile.schema import Profile
 from playglass.runs.files import PARTIAL, read_json, write_atomically, write_json, writing
@@ -115,7 +116,12 @@ def lock(path: Path) -> filelock.BaseFileLock:
 def create(path: Path, profile: Profile, facts: dict[str, Any]) -> Run:
     """Fill a folder that has been locked."""
     require_unused(path)
-    write_atomically(path / PROFILE, tomlkit.dumps(profile.as_table()).encode())
+    table = profile.as_table()
+    for name, original in gather_pictures(table).items():  # the run must outlive edits to them
+        with writing(path / name):
+            (path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(original, path / name)
+    write_atomically(path / PROFILE, tomlkit.dumps(table).encode())
     created = datetime.now().astimezone().isoformat(timespec="seconds")
     head = {"format": FORMAT, "profile": profile.name, "created": created}
     write_json(path / RUN, head | facts | _surroundings())

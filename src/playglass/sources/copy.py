@@ -3,53 +3,59 @@
 Nothing here waits: each look moves the copy on a little, so that it never stalls the others.
 """
 
-from collections import deque
+from collections.abc import Sequence
 
 from playglass.compiled import Array
 from playglass.desktop.contract import Desktop
 from playglass.errors import GameError
+from playglass.profile.menus import MenuStep
 from playglass.profile.schema import Profile
 from playglass.scene import LOST, NO_SCREEN, PLAYING, RESETTING, SUSPENDED, Scene
-from playglass.vision.reader import Vision, packed
+from playglass.sources import troubles
+from playglass.sources.menus import Place, Script
+from playglass.vision.frames import packed, same_picture
+from playglass.vision.reader import Vision
 from playglass.vision.scan import is_blank
 
 MAX_FAILURES = 3
-PRESS_S = 0.05  # a menu key is down, and then up, for at least this long
-RETRY_S = 1.0  # a screen that outlasts its keys by this long gets them again
+RETRY_S = 1.0  # a screen that outlasts its steps by this long gets them again
 CLOSING_S = 0.5  # a game whose window has gone has this long to say how it exited
-FROZEN_INPUTS = 8  # a still picture is frozen once this many changes of keys have not moved it,
+FROZEN_INPUTS = 8  # a still picture is frozen once this many changes of input have not moved it,
 FROZEN_ALONE = 10  # or after this many times window.frozen_s
-
-_NO_WINDOW = "opened no window. If it is only slow, raise window.launch_s; also check window.title"
-_BLANK = (
-    "shows a black or blank picture. If it draws with a GPU, switch it to software rendering; "
-    "if it is only slow, raise window.launch_s"
-)
-_FROZEN = (
-    "is frozen: its picture does not change, whatever is pressed. Check that it is running and "
-    "takes the profile's keys; if it is meant to stand still, set window.frozen_s = 0"
-)
 
 
 class Copy:
     def __init__(
-        self, profile: Profile, desktop: Desktop, vision: Vision, scene: Scene, row: int
+        self,
+        profile: Profile,
+        desktop: Desktop,
+        vision: Vision,
+        scene: Scene,
+        row: int,
+        speed: float = 1,
     ) -> None:
         self.desktop = desktop
         self.frame: Array | None = None
         self.title = ""
+        self.hindrance: str | None = None
+        """Why the user's desktop keeps it from being played. It then waits without a limit."""
+        self.launches = 0
+        self.troubles: list[str] = []
+        """The latest reasons for which it was given up."""
         self._profile, self._vision, self._scene, self._row = profile, vision, scene, row
-        self._state = scene.rows[row]
-        self._screens = list(profile.screens.items())
+        self._state, self._speed = scene.rows[row], speed
+        self._screens = list(profile.screens)
         self._ending_screens = {e.screen for e in profile.endings.values() if e.kind == "screen"}
-        self._exit_ends = any(ending.kind == "exit" for ending in profile.endings.values())
+        self._exit_ends, self._frozen_s = profile.ends_by("exit"), profile.frozen_s
         self._seed: int | None = None
         self._launch_due = self._launching = False
         self._give_up_s = 0.0
         self._ready_s: float | None = None
-        self._script: deque[frozenset[str]] = deque()
-        self._script_due_s = 0.0
+        self._script: Script | None = None
+        self._scripted: str | None = None  # the screen that the script is for
+        self._screens_met: set[str] = set()
         self._held: frozenset[str] = frozenset()
+        self._popup: str | None = None
         self._moved_s, self._inputs_ignored = 0.0, 0
         self._has_worked, self._failures = False, 0
 
@@ -63,22 +69,28 @@ class Copy:
             self._inputs_ignored += 1
             self.desktop.hold(keys)
 
-    def point(self, x: float, y: float) -> None:
-        """Move the pointer to a place in the profile's pixels, keeping it in the window."""
+    def point(self, x: float, y: float, relative: bool = False) -> None:
+        """Move the pointer, in the profile's pixels."""
         if self.frame is not None:
             game, (height, width) = self._profile.game, self.frame.shape[:2]
-            if game.pointer == "scaled":
+            if game.pointer == "scaled" and self._popup is None:
                 x, y = x * width / game.size[0], y * height / game.size[1]
-            self.desktop.point(min(round(x), width - 1), min(round(y), height - 1))
+            self.desktop.point(x, y, relative)
 
     def restart(self, now_s: float, seed: int, fresh: bool) -> None:
-        self._seed = seed
+        started, self._seed = self._seed is not None, seed
+        reseeds = fresh and self._profile.game.takes_seed and not self._profile.window.attach
+        if started and self._state.status == RESETTING and not reseeds:
+            return  # it is on its way already
         if self.playing:  # the life ended as it should
             self._failures = 0
-        screen = self._screen()
+        screen, give_up = self._screen(), self._profile.window.restart
         by_menu = screen is not None and self._profile.screens[screen].leave
-        self._launch_due |= bool(fresh or not by_menu or self._state.exited)
-        self._leave_play(RESETTING, now_s + self._profile.window.menu_s)
+        usable = started and not (reseeds or self._state.exited or self._launch_due)
+        self._leave_play(RESETTING, now_s + self._patience_s())
+        if usable and give_up and not by_menu:
+            self._begin_script(give_up, None)
+        self._launch_due = not (usable and (by_menu or give_up))
 
     def park(self) -> None:
         self._seed, self._launch_due = None, False
@@ -86,9 +98,10 @@ class Copy:
 
     def launch_if_due(self, now_s: float) -> None:
         if self._launch_due:
-            self._leave_play(RESETTING, now_s + self._profile.window.launch_s)
+            self._leave_play(RESETTING, now_s + self._profile.window.launch_s * self._speed)
             self._launch_due, self._launching, self.frame = False, True, None
             self._state.screen = NO_SCREEN
+            self.launches += 1
             self.desktop.launch(self._seed or 0)
 
     def look(self, now_s: float) -> None:
@@ -96,46 +109,52 @@ class Copy:
         if self._seed is None:
             return
         before, self.frame = self.frame, self.desktop.grab()
-        self._state.time_s = now_s
+        self._state.time_s, popup = now_s, self.desktop.popup()
+        self._popup, self.hindrance = popup, self.desktop.hindrance()
+        if self.hindrance is not None:
+            status = SUSPENDED if self.playing else self._state.status
+            self._leave_play(status, max(self._give_up_s, now_s + self._patience_s()))
+            return
         if self.frame is None:
             self._look_without_window(now_s)
             return
         self.title = self.desktop.title()
-        self._vision.read(self.frame, self.title, self._scene, self._row)
+        self._vision.read(self.frame, self.title, self._scene, self._row, popup)
         blank, screen = is_blank(packed(self.frame)), self._screen()
         ending = screen in self._ending_screens and self._state.status != RESETTING
-        if ending or (self.playing and not blank and screen is None):
+        if ending or (self.playing and not blank and screen is None and popup is None):
             self._state.status = PLAYING
             self._check_motion(now_s, before, self.frame)
             return
         if self.playing:
-            self._leave_play(SUSPENDED, now_s + self._profile.window.menu_s)
-        self._work_menus(now_s, _BLANK if blank else self._obstacle(screen), screen)
+            self._leave_play(SUSPENDED, now_s + self._patience_s())
+        self._work_menus(now_s, screen, self._obstacle(screen, blank))
 
     def _screen(self) -> str | None:
-        return None if self._state.screen == NO_SCREEN else self._screens[self._state.screen][0]
+        return None if self._state.screen == NO_SCREEN else self._screens[self._state.screen]
 
-    def _obstacle(self, screen: str | None) -> str | None:
+    def _patience_s(self, screen: str | None = None) -> float:
+        """Loading takes as long as ever when the game's clock is fast."""
+        own = self._profile.screens[screen].timeout_s if screen else None
+        return (own or self._profile.window.menu_s) * self._speed
+
+    def _obstacle(self, screen: str | None, blank: bool) -> str | None:
         """Say what keeps this copy from play, if anything."""
         if screen is not None:
-            return f"stays on the screen {screen!r}. Check the keys in screens.{screen}.leave"
-        player = self._profile.tracking.player
-        if player is not None and self._state.status == RESETTING:
-            index = list(self._profile.objects).index(player)
-            if not self._scene.counts[self._row, index]:
-                return (
-                    f"shows no {player!r}. Check objects.{player} with `playglass see`; if the "
-                    "game opens on a menu, describe that under [screens]"
-                )
-        return None
+            return troubles.stuck_on(screen)
+        if blank:
+            return troubles.BLANK
+        if self._state.status == RESETTING:
+            return troubles.not_ready(self._profile, self._scene, self._row)
+        return None if self._popup is None else troubles.unknown_popup(self._popup)
 
     def _leave_play(self, status: int, give_up_s: float) -> None:
         self.hold(frozenset())
         self._state.status, self._state.exited = status, False
         if status != LOST:
             self._state.still = 0
-        self._give_up_s, self._ready_s, self._script_due_s = give_up_s, None, 0.0
-        self._script.clear()
+        self._give_up_s, self._ready_s, self._script = give_up_s, None, None
+        self._screens_met.clear()
 
     def _look_without_window(self, now_s: float) -> None:
         code = self.desktop.exit_code()
@@ -143,64 +162,79 @@ class Copy:
             if code is not None and not self._launching:
                 self._launch_due = True
             elif code is not None:
-                self._fail(f"exited with code {code} before play began. Check game.command")
+                self._fail(troubles.exited(code, in_play=False))
             elif now_s > self._give_up_s:
-                self._fail(_NO_WINDOW)
+                self._fail(troubles.no_window(self.desktop.windows()))
         elif self._exit_ends and not code:
             self._state.status, self._state.exited = PLAYING, True
             self._scene.readings[self._row] = float("nan")
         elif code is not None:
-            self._fail(
-                f"exited with code {code} in play. If that is how a life ends, add "
-                "`exit = {}` under [endings]"
-            )
+            self._fail(troubles.exited(code, in_play=True))
         elif self.playing:
-            self._leave_play(SUSPENDED, now_s + CLOSING_S)
+            self._leave_play(SUSPENDED, now_s + CLOSING_S * self._speed)
         elif now_s > self._give_up_s:
             self._fail("closed its window in play")
 
-    def _work_menus(self, now_s: float, obstacle: str | None, screen: str | None) -> None:
-        if obstacle is None:
-            self._script.clear()
+    def _work_menus(self, now_s: float, screen: str | None, obstacle: str | None) -> None:
+        script = self._script
+        # Steps go on through a transition, but not into play or onto another screen.
+        if script and not script.dragging and self._scripted is not None:
+            moved_on = obstacle is None or screen not in (None, self._scripted)
+            script = None if moved_on else script
+        if script and script.is_done(now_s, RETRY_S if screen == self._scripted and screen else 0):
+            script = None
+        if script is None:
+            self._script = None
             self.hold(frozenset())
-            self._ready_s = now_s if self._ready_s is None else self._ready_s
-            if now_s - self._ready_s >= self._profile.window.settle_s:
-                self._state.status, self._launching = PLAYING, False
-                self._moved_s, self._inputs_ignored = now_s, 0
+            if screen is not None:
+                script = self._begin_script(self._profile.screens[screen].leave, screen)
+        if screen is not None and screen not in self._screens_met:
+            self._screens_met.add(screen)
+            self._give_up_s = max(self._give_up_s, now_s + self._patience_s(screen))
+        if obstacle is None and script is None:
+            self._get_ready(now_s)
             return
         self._ready_s = None
-        if now_s > self._give_up_s:
+        if obstacle is not None and now_s > self._give_up_s:
             self._fail(obstacle)
-        elif now_s >= self._script_due_s:
-            if not self._script and screen is not None:
-                for key in self._profile.screens[screen].leave:
-                    self._script += (frozenset([key]), frozenset())
-            if self._script:
-                self.hold(self._script.popleft())
-                self._script_due_s = now_s + (PRESS_S if self._script else RETRY_S)
+        elif script and (stroke := script.advance(now_s)):
+            if stroke.place is not None:
+                self.point(*stroke.place)
+            self.hold(stroke.keys)
+
+    def _begin_script(self, steps: Sequence[MenuStep], screen: str | None) -> Script:
+        self._script, self._scripted = Script(steps, self._locate), screen
+        return self._script
+
+    def _locate(self, name: str) -> Place | None:
+        index = list(self._profile.objects).index(name)
+        first = self._scene.objects[self._row, index, 0]
+        return (float(first.x), float(first.y)) if self._scene.counts[self._row, index] else None
+
+    def _get_ready(self, now_s: float) -> None:
+        self._ready_s = now_s if self._ready_s is None else self._ready_s
+        if now_s - self._ready_s >= self._profile.window.settle_s:
+            self.desktop.settle()
+            self._state.status, self._launching, self._popup = PLAYING, False, None
+            self._moved_s, self._inputs_ignored = now_s, 0
 
     def _check_motion(self, now_s: float, before: Array | None, frame: Array) -> None:
-        frozen_s, still_s = self._profile.window.frozen_s, now_s - self._moved_s
-        if before is None or not frozen_s or not _same(before, frame):
+        if before is None or not same_picture(before, frame):
             self._moved_s, self._inputs_ignored, self._has_worked = now_s, 0, True
             self._state.still = 0
             return
         self._state.still += 1
-        if still_s > frozen_s * (1 if self._inputs_ignored >= FROZEN_INPUTS else FROZEN_ALONE):
-            self._fail(_FROZEN)
+        times = 1 if self._inputs_ignored >= FROZEN_INPUTS else FROZEN_ALONE
+        if 0 < self._frozen_s * times < now_s - self._moved_s:
+            self._fail(troubles.FROZEN)
 
     def _fail(self, problem: str) -> None:
         """Give the copy up. It is launched again, unless that is unlikely to help."""
         self._failures += 1
+        self.troubles = [*self.troubles[-99:], problem]
         if not self._has_worked or self._failures >= MAX_FAILURES:
             said = self.desktop.error_output()
             said = f"\nThe game's last words on standard error:\n{said}" if said else ""
             raise GameError(f"The game of {self._profile.name} {problem}.{said}")
         self._launch_due = True
         self._leave_play(LOST, 0.0)
-
-
-def _same(before: Array, frame: Array) -> bool:
-    # One line in eight settles nearly every case.
-    a, b = packed(before), packed(frame)
-    return a.shape == b.shape and bool((a[::8] == b[::8]).all() and (a == b).all())

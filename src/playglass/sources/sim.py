@@ -20,8 +20,10 @@ class SimSource(LockstepSource):
     def __init__(self, profile: Profile, copies: int, seats: int = 1) -> None:
         super().__init__(profile, copies, seats)
         self._profile, game = profile, self.game
+        _refuse_what_needs_pixels(profile)
         readings = [
-            f"{name} ({'bar' if each.bar else 'title'})" for name, each in profile.readings.items()
+            f"{name} ({'bar' if each.bar else 'title' if each.title else 'picture'})"
+            for name, each in profile.readings.items()
         ]
         offered = [f"{name} ({where})" for name, where in game.readings]
         self._readings = _places(profile, "readings", readings, offered)
@@ -57,6 +59,16 @@ class SimSource(LockstepSource):
 def _mark_boxes(grid: Array, layer: int, cell_px: float, grow_px: float, boxes: Array) -> None:
     for box in boxes:
         mark_terrain(grid, layer, cell_px, grow_px, (box[0], box[1], box[2], box[3]))
+
+
+def _refuse_what_needs_pixels(profile: Profile) -> None:
+    wanted = [key for key in ("picture", "camera") if getattr(profile, key)]
+    wanted += [f"objects.{n}" for n, each in profile.objects.items() if each.heading or each.python]
+    if wanted:
+        raise ProfileError(
+            f"{profile.name}: {wanted[0]}: it needs frames, and the simulator draws none. Use "
+            "--source pixels."
+        )
 
 
 def _places(

@@ -1,17 +1,21 @@
 """The `window` source: real games in real time, through capture and ordinary input alone."""
 
+import contextlib
+import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from playglass.compiled import Array
 from playglass.desktop.contract import Desktop
 from playglass.desktop.pacing import Clock, Pacer, RealClock, Timing
+from playglass.profile.acting import Turn
 from playglass.profile.schema import Profile
 from playglass.scene import Layout, Scene
 from playglass.sources.copy import Copy
+from playglass.vision.frames import cut, same_picture
 from playglass.vision.reader import Vision
 
-_UNATTENDED_STEPS = 3
+_UNATTENDED_STEPS, _LOOKS_FOR_STILLNESS = 3, 4
 
 
 class WindowSource:
@@ -20,75 +24,125 @@ class WindowSource:
     ) -> None:
         self.scene = Layout(*profile.scene_sizes).empty_scene(len(desktops))
         self.state: dict[str, Array] = {}
-        self._controls, self._keys = profile.controls, profile.keys
-        self._clock = clock or RealClock()
-        self._pacer = Pacer(profile.controls.step_s, self._clock)
+        self._controls, self._keys, self._size = profile.controls, profile.keys, profile.game.size
+        self._tapped = frozenset(self._keys if profile.controls.turn else profile.controls.tapped)
+        self.clock = clock = clock or RealClock()
+        self._pacer = Pacer(profile.controls.step_s, clock)
         self.timing: Timing | None = self._pacer.timing
         self.on_frame: Callable[[float], None] | None = None
-        vision = Vision(profile)
-        vision.warm_up()
-        self._copies = [Copy(profile, d, vision, self.scene, i) for i, d in enumerate(desktops)]
-        self._lock = threading.Lock()
+        self.hindrance: str | None = None
+        """Why play is suspended until the user does something."""
+        self.vision = Vision(profile)
+        self.vision.warm_up()
+        self.copies = [
+            Copy(profile, desktop, self.vision, self.scene, row, clock.speed)
+            for row, desktop in enumerate(desktops)
+        ]
+        self.lock = threading.Lock()
+        """Held by whoever works the copies."""
         self._closed = threading.Event()
-        self._stepped_s = self._clock.now()
+        self._stepped_s = clock.now()
         threading.Thread(target=self._release_when_unattended, daemon=True).start()
 
     def restart(self, row: int, seed: int, fresh: bool) -> None:
-        with self._lock:
-            self._copies[row].restart(self._clock.now(), seed, fresh)
+        with self.lock:
+            self.copies[row].restart(self.clock.now(), seed, fresh)
 
     def park(self, row: int) -> None:
-        with self._lock:
-            self._copies[row].park()
+        with self.lock:
+            self.copies[row].park()
 
     def step(self, controls: Array) -> Scene:
-        with self._lock:
-            playing = self._send(controls)
-            sent_s = self._clock.now()
-            for copy in self._copies:
+        with self.lock:
+            playing = self.send(controls)
+            sent_s = self.clock.now()
+            for copy in self.copies:
                 copy.launch_if_due(sent_s)  # after the input, where the step has time to spare
-            if tapping := [
-                (copy, keys) for copy, keys in playing if keys & set(self._controls.tapped)
-            ]:
-                self._clock.sleep_until(sent_s + self._controls.tap_s)
+            if tapping := [(copy, keys) for copy, keys in playing if keys & self._tapped]:
+                self.clock.sleep_until(sent_s + self._controls.tap_s)
                 for copy, keys in tapping:
-                    copy.hold(keys.difference(self._controls.tapped))
+                    copy.hold(keys - self._tapped)
             self._pacer.wait(sent_s, counts=bool(playing))
-            for copy in self._copies:
-                copy.look(self._clock.now())
-            self._stepped_s = self._clock.now()
+            if self._controls.turn and playing:
+                self._wait_for_stillness([copy for copy, _ in playing], self._controls.turn)
+            for copy in self.copies:
+                copy.look(self.clock.now())
+            self._stepped_s = self.clock.now()
+        self._announce(self.copies[0].hindrance)
         if self.on_frame is not None:
             self.on_frame(self._controls.step_s)
         return self.scene
 
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop the games' processes and the clock."""
+        with self.lock:
+            stopped_s = self.clock.now()
+            try:
+                for copy in self.copies:
+                    copy.desktop.pause(True)
+                yield
+            finally:
+                for copy in self.copies:
+                    copy.desktop.pause(False)
+                self.clock.set_back(self.clock.now() - stopped_s)
+
     def frame(self, row: int) -> Array | None:
-        return self._copies[row].frame
+        return self.copies[row].frame
 
     def title(self, row: int) -> str:
-        return self._copies[row].title
+        return self.copies[row].title
 
     def close(self) -> None:
         self._closed.set()
-        with self._lock:
-            for copy in self._copies:
-                copy.desktop.close()
+        with self.lock, contextlib.ExitStack() as stack:
+            for copy in self.copies:
+                stack.callback(copy.desktop.close)
 
-    def _send(self, controls: Array) -> list[tuple[Copy, frozenset[str]]]:
+    def send(self, controls: Array) -> list[tuple[Copy, frozenset[str]]]:
         sent = []
-        for copy, (bits, x, y, pointing) in zip(self._copies, controls.tolist(), strict=True):
+        for copy, (bits, x, y, pointing, *shift) in zip(
+            self.copies, controls.tolist(), strict=True
+        ):
             if copy.playing:
                 keys = frozenset(key for bit, key in enumerate(self._keys) if bits >> bit & 1)
-                if pointing:
+                if any(shift):
+                    copy.point(shift[0], shift[1], relative=True)
+                elif pointing:
                     copy.point(x, y)
                 copy.hold(keys)
                 sent.append((copy, keys))
         return sent
 
+    def _wait_for_stillness(self, copies: list[Copy], turn: Turn) -> None:
+        """Games that wait for a move lose nothing by waiting for each other too."""
+        now_s = self.clock.now()
+        give_up_s, moving = now_s + turn.longest_s, {copy: (copy.frame, now_s) for copy in copies}
+        while moving and now_s < give_up_s:
+            for copy, (before, since_s) in list(moving.items()):
+                if (frame := copy.desktop.grab()) is None or before is None:
+                    del moving[copy]
+                elif not same_picture(
+                    *(cut(each, turn.region, self._size) for each in (before, frame))
+                ):
+                    moving[copy] = frame, now_s
+                elif now_s - since_s >= turn.still_s - 1e-9:
+                    del moving[copy]
+            if moving:
+                self.clock.sleep_until(now_s + turn.still_s / _LOOKS_FOR_STILLNESS)
+            now_s = self.clock.now()
+        self._pacer.start_afresh()
+
+    def _announce(self, hindrance: str | None) -> None:
+        if hindrance != self.hindrance and hindrance is not None:
+            logging.getLogger("playglass").warning("Waiting: %s. Click on it to go on.", hindrance)
+        self.hindrance = hindrance
+
     def _release_when_unattended(self) -> None:
         """Let go of all keys when the caller stops stepping, as to run a learner of its own."""
         patience_s = _UNATTENDED_STEPS * self._controls.step_s
         while not self._closed.wait(patience_s / 2):
-            with self._lock:
-                if not self._closed.is_set() and self._clock.now() - self._stepped_s > patience_s:
-                    for copy in self._copies:
+            with self.lock:
+                if not self._closed.is_set() and self.clock.now() - self._stepped_s > patience_s:
+                    for copy in self.copies:
                         copy.hold(frozenset())

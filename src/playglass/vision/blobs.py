@@ -1,5 +1,6 @@
 """Join runs into 8-connected blobs, and keep those that fit an object class."""
 
+import math
 from typing import NamedTuple
 
 from playglass.compiled import Array, Record, inline, kernel, record
@@ -9,6 +10,8 @@ from playglass.vision.scan import Box, overlap
 BLOB = record(
     parent="i4", left="i4", top="i4", right="i4", bottom="i4", area="i4", sum_x="f8", sum_y="f8"
 )
+HEADINGS = (None, "tip", "axis", "core")
+_NONE, _TIP, _AXIS, _CORE = range(4)
 
 
 class Finder(NamedTuple):
@@ -25,6 +28,7 @@ class Finder(NamedTuple):
     core_bit: int
     core_area: tuple[float, float]
     core_within_px: float
+    heading: int
 
 
 @kernel
@@ -40,10 +44,34 @@ def find_objects(runs: Array, finder: Finder, scratch: Array, slots: Array) -> i
         width, height = (blob.right - blob.left) / scale_x, (blob.bottom - blob.top) / scale_y
         if _fits(area, finder.area) and _fits(width, finder.width) and _fits(height, finder.height):
             core = _core_of(blob, cores, finder)
-            centre = blob if core < 0 else cores[core]
-            x, y = centre.sum_x / centre.area / scale_x, centre.sum_y / centre.area / scale_y
-            count = add_object(slots, count, finder.max_count, x, y, width, height, area)
+            (x, y), heading = _centre(blob if core < 0 else cores[core], finder), 0.0
+            if finder.heading == _CORE:
+                (core_x, core_y), (x, y) = (x, y), _centre(blob, finder)
+                heading = math.atan2(core_y - y, core_x - x)
+            elif finder.heading != _NONE:
+                heading = _heading(runs, blob, finder, x, y)
+            count = add_object(slots, count, finder.max_count, x, y, width, height, area, heading)
     return count
+
+
+@inline
+def _centre(blob: Record, finder: Finder) -> tuple[float, float]:
+    return blob.sum_x / blob.area / finder.scale[0], blob.sum_y / blob.area / finder.scale[1]
+
+
+@inline
+def _heading(runs: Array, blob: Record, finder: Finder, x: float, y: float) -> float:
+    """Measure the pixels of a blob's box from (x, y): the farthest, or the second moments."""
+    box = blob.left, blob.top, blob.right, blob.bottom
+    tip_x = tip_y = spread = skew = 0.0
+    for run in runs:
+        start, stop = overlap(run, finder.bit, box)
+        for column in range(start, stop):
+            dx, dy = (column + 0.5) / finder.scale[0] - x, (run.y + 0.5) / finder.scale[1] - y
+            spread, skew = spread + dx * dx - dy * dy, skew + 2 * dx * dy
+            if dx * dx + dy * dy > tip_x * tip_x + tip_y * tip_y:
+                tip_x, tip_y = dx, dy
+    return math.atan2(tip_y, tip_x) if finder.heading == _TIP else math.atan2(skew, spread) / 2
 
 
 @inline

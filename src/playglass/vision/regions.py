@@ -17,14 +17,15 @@ def count_pixels(runs: Array, bit: int, box: Box) -> int:
 
 
 @kernel
-def rightmost(runs: Array, bit: int, box: Box) -> int:
-    """Return where the colour stops in a box, or its left side if there is none."""
-    reach = box[0]
+def extent(runs: Array, bit: int, box: Box) -> Box:
+    """Return the box round a colour within a box. If there is none, that box turned inside out."""
+    right, bottom, left, top = box
     for run in runs:
         start, stop = overlap(run, bit, box)
         if start < stop:
-            reach = max(reach, stop)
-    return reach
+            left, top = min(left, start), min(top, run.y)
+            right, bottom = max(right, stop), max(bottom, run.y + 1)
+    return left, top, right, bottom
 
 
 @kernel

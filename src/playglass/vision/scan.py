@@ -14,8 +14,10 @@ RUN = record(y="i4", start="i4", stop="i4", colours="u4")
 Box = tuple[int, int, int, int]
 """(left, top, right, bottom) in the frame's pixels; right and bottom are just outside."""
 
+ANY_COLOUR = 1 << 31
+"""Every pixel is in this class, which also marks an entry of the lookup table as known."""
+
 _RGB = 0xFFFFFF
-_KNOWN = 1 << 31
 _BLOCK = 16
 
 
@@ -49,10 +51,42 @@ def scan(pixels: Array, rules: Array, lookup: Array, runs: Array) -> int:
                 last = line[np.uintp(x)]
                 found = _classes(last, rules, lookup)
                 if found != colours:
-                    count = _add_run(runs, count, y, start, x, colours)
+                    count = _add_run(runs, count, y, start, x, colours, ANY_COLOUR)
                     colours, start = found, x
-        count = _add_run(runs, count, y, start, width, colours)
+        count = _add_run(runs, count, y, start, width, colours, ANY_COLOUR)
     return count
+
+
+@kernel
+def scan_marked(pixels: Array, marks: Array, rules: Array, lookup: Array, runs: Array) -> int:
+    """Write the runs of the pixels that are marked (uint8 [H, W]), whatever their colour."""
+    count, width = 0, pixels.shape[1]
+    for y in range(pixels.shape[0]):
+        colours = start = 0
+        for x in range(width):
+            found = _classes(pixels[y, x], rules, lookup) if marks[y, x] else 0
+            if found != colours:
+                count = _add_run(runs, count, y, start, x, colours, 0)
+                colours, start = found, x
+        count = _add_run(runs, count, y, start, width, colours, 0)
+    return count
+
+
+@kernel
+def paint_mask(pixels: Array, rules: Array, lookup: Array, bit: int, mask: Array) -> None:
+    for y in range(pixels.shape[0]):
+        for x in range(pixels.shape[1]):
+            mask[y, x] = _classes(pixels[y, x], rules, lookup) & bit != 0
+
+
+@inline
+def is_near(pixel: int, other: int, tolerance: int) -> bool:
+    """Whether no channel differs by more than the tolerance."""
+    most = np.int32(0)
+    for shift in (0, 8, 16):
+        gap = np.int32(np.int32(pixel >> shift & 255) - np.int32(other >> shift & 255))
+        most = max(most, gap, np.int32(-gap))
+    return bool(most <= np.int32(tolerance))
 
 
 @inline
@@ -64,8 +98,10 @@ def _is_flat(line: Array, start: int, pixel: int) -> bool:
 
 
 @inline
-def _add_run(runs: Array, count: int, y: int, start: int, stop: int, colours: int) -> int:
-    if colours == _KNOWN:
+def _add_run(
+    runs: Array, count: int, y: int, start: int, stop: int, colours: int, none: int
+) -> int:
+    if colours == none:
         return count
     run = runs[count]
     run.y, run.start, run.stop, run.colours = y, start, stop, colours
@@ -77,7 +113,7 @@ def _classes(pixel: int, rules: Array, lookup: Array) -> int:
     rgb = np.uint32(pixel & _RGB)
     if lookup[rgb] == 0:
         red, green, blue = rgb >> 16, rgb >> 8 & 255, rgb & 255
-        colours, i = _KNOWN, 0
+        colours, i = ANY_COLOUR, 0
         while i < len(rules):
             rule = rules[i]
             if rule.red * red + rule.green * green + rule.blue * blue + rule.constant > 0:

@@ -19,8 +19,8 @@ from playglass.workflows.judging.values import ValueMap, has_value_map
 
 _WHERE = {
     "sim": "in the simulator",
-    "pixels": "on drawn pixels, since there is no Xvfb for real windows",
-    "window": "in real windows on private displays",
+    "pixels": "on drawn pixels, since there are no private displays here",
+    "window": "in real windows",
 }
 
 
@@ -43,10 +43,11 @@ def close_run(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> 
 
 
 def _judge(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> None:
-    bundled = run.profile.game.command is None
+    bundled = run.profile.plays_bundled_game
     sources: list[SourceName] = ["sim"] if bundled and run.facts["source"] == "sim" else []
     if not hurry:
-        sources.append("window" if has_xvfb() or not bundled else "pixels")
+        real = has_xvfb() or run.facts["source"] == "window" or not bundled
+        sources.append("window" if real else "pixels")
     evaluations: list[dict[str, Any]] = []
     for source in sources:
         announce(f"Playing the policy beside random {_WHERE[source]}")

@@ -11,7 +11,8 @@ from playglass.errors import PlayglassError
 from playglass.profile.fields import SourceName
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.profile.schema import Profile
-from playglass.sources.choose import source_name
+from playglass.sources.choose import NORMAL, Speed, most_copies, source_name
+from playglass.workflows.calibration import check_clock_control, true_speed
 from playglass.workflows.judging.episodes import Player, play_episodes
 from playglass.workflows.judging.metrics import Metrics
 from playglass.workflows.limits import check_range
@@ -33,6 +34,7 @@ def evaluate(
     stochastic: bool = False,
     instances: int | None = None,
     vs: PolicyLike = BOT,
+    speed: float = 1,
     overrides: Overrides = (),
     on_progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Any]:
@@ -45,15 +47,22 @@ def evaluate(
     if seconds is not None:
         game = load_profile(game, {"game.episode_s": seconds})
     where = source_name(game, source)
+    check_clock_control(game, where, speed)
     wanted = [policies] if isinstance(policies, str | os.PathLike | Policy) else list(policies)
     if not wanted:
         raise PlayglassError("Name at least one policy, such as a run folder or 'random'.")
     players = line_up(game, wanted, seed, stochastic)
     for player in players:
         player.opponents = opponents_of(vs, game, seed, stochastic)
-    count, copies = episodes or EPISODES[where], instances or COPIES[where]
+    count, copies = (
+        episodes or EPISODES[where],
+        instances or min(COPIES[where], most_copies(game, where)),
+    )
+    pace = true_speed(game, min(copies, count * len(players)), speed)
     opponent = None if vs == BOT else vs.name if isinstance(vs, Policy) else os.fspath(vs)
-    return contest(game, players, where, count, copies, seed, on_progress) | {"opponent": opponent}
+    return contest(game, players, where, count, copies, seed, on_progress, pace) | {
+        "opponent": opponent
+    }
 
 
 def line_up(
@@ -74,12 +83,13 @@ def contest(
     copies: int,
     seed: int,
     on_progress: Callable[[int, int], None] | None = None,
+    speed: Speed = NORMAL,
 ) -> dict[str, Any]:
     """Play the players on the same seeds, and sum up."""
     timing = play_episodes(
-        players, source, seed_stream(seed, EVALUATION, episodes), copies, on_progress
+        players, source, seed_stream(seed, EVALUATION, episodes), copies, on_progress, speed
     )
-    paired = source != "window" or game.game.takes_seed
+    paired = source != "window" or (game.game.takes_seed and not game.window.attach)
     metrics, results = [Metrics(game, player.episodes) for player in players], []
     for index, (player, own) in enumerate(zip(players, metrics, strict=True)):
         against, facts = (
@@ -92,6 +102,8 @@ def contest(
                 "episodes": episodes,
                 "stochastic": player.policy.rng is not None,
                 "trained_on": facts.get("source"),
+                "pretraining": facts.get("pretraining"),
+                "clock_control": facts.get("clock_control"),
                 "passed_gates": facts.get("passed_gates"),
                 "metrics": own.estimates(),
                 "against_first": against,
@@ -103,6 +115,7 @@ def contest(
         "source": source,
         "seed": seed,
         "episode_s": game.game.episode_s,
+        "speed": speed.measured,
         "paired": paired,
         "timing": timing.summary() if timing else None,
         "results": results,

@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from playglass.compiled import Array
+from playglass.envs.spaces import from_gymnasium
 from playglass.envs.versus import Opponents
 from playglass.errors import PlayglassError, RunError, suggest
 from playglass.learn.algorithms import algorithm
 from playglass.learn.choice import choose
 from playglass.learn.contract import Model, Spaces
+from playglass.pilot.mirrors import mirrors
 from playglass.pilot.pilot import Pilot
+from playglass.profile.acting import Action
 from playglass.profile.loader import load_profile, with_pilot
-from playglass.profile.piloting import Action
 from playglass.profile.schema import Profile
 from playglass.runs.checkpoint import load_checkpoint
 from playglass.runs.folder import Run
@@ -41,16 +42,18 @@ class Policy:
     """A checkpoint's header: its pilot settings, and how it was trained."""
     model: Model | None = None
 
-    def __call__(self, observation: ArrayLike) -> Any:
-        given = np.array(observation, np.float32)
-        if given.ndim not in (1, 2) or given.shape[-1] != self.observation_size:
+    def __call__(self, observation: Any) -> Any:
+        spaces = self.model.spaces if self.model else Spaces(self.observation_size, ())
+        try:
+            given, batched = from_gymnasium(observation, spaces)
+        except ValueError as error:
             raise PlayglassError(
-                f"{self.name} takes {self.observation_size} values, not shape {given.shape}. Make "
-                "the environment from the profile that it was trained with."
-            )
-        actions = self.act(given.reshape(-1, self.observation_size))
+                f"{self.name} takes {error}. Make the environment from the profile that it was "
+                "trained with."
+            ) from None
+        actions = self.act(given)
         actions = actions[:, 0] if len(self.action_sizes) == 1 else actions
-        if given.ndim == 2:
+        if batched:
             return actions
         return actions[0] if actions.ndim == 2 else int(actions[0])
 
@@ -74,9 +77,11 @@ def load(path: str | os.PathLike[str], stochastic: bool = False, seed: int | Non
     checkpoint = load_checkpoint(file)
     facts = checkpoint.facts
     try:
-        spaces = Spaces(facts["observation_size"], tuple(facts["action_sizes"]))
+        size, sizes, picture, images = (facts[key] for key in Spaces._fields)
+        spaces = Spaces(size, tuple(sizes), picture and tuple(picture), images)
         model = algorithm(facts["algo"]).model(spaces, facts["layout"])
         model.set_weights(checkpoint.group("network"))
+        model.assess(np.zeros(1, spaces.dtype) if picture else np.zeros((1, size), np.float32))
     except (LookupError, TypeError, ValueError, RuntimeError):
         raise RunError(f"{file} is damaged: its weights do not match its header.") from None
     policy = _of_model(os.fspath(path), model)
@@ -89,7 +94,9 @@ def blueprint(profile: Profile, algo: str) -> tuple[Spaces, dict[str, Any]]:
     """Return the spaces and the layout from which an algorithm's model is made."""
     pilot = Pilot(profile, 1)
     layout = algorithm(algo).layout(profile, pilot.block_columns)
-    return Spaces(pilot.observation_size, profile.action_sizes), layout
+    return pilot.spaces._replace(
+        mirrors=mirrors(profile, pilot.tables) if algo == "dqn" else ()
+    ), layout
 
 
 def policy_facts(profile: Profile, algo: str) -> dict[str, Any]:
@@ -131,7 +138,7 @@ def resolve(
 
 
 def _of_model(name: str, model: Model) -> Policy:
-    return Policy(name, *model.spaces, lambda seen: model.assess(seen)[0], model=model)
+    return Policy(name, *model.spaces[:2], lambda seen: model.assess(seen)[0], model=model)
 
 
 def _with_idle(profile: Profile) -> Profile:
@@ -144,7 +151,7 @@ def _built_in(name: str, profile: Profile, rng: np.random.Generator) -> Policy:
     spaces, layout = blueprint(profile, "ppo")
     if name == "untrained":
         return _of_model(name, algorithm("ppo").model(spaces, layout, int(rng.integers(2**31))))
-    size, sizes = spaces
+    size, sizes = spaces[:2]
     groups = [np.full(count, -np.log(count), np.float32) for count in sizes]
     if name == "idle":
         for odds, group in zip(groups, profile.actions.values(), strict=True):

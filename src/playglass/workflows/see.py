@@ -17,9 +17,9 @@ from playglass.reports.overlay import draw_scene
 from playglass.runs.files import write_atomically
 from playglass.scene import NO_SCREEN, Layout, Scene
 from playglass.sources.choose import source_name
+from playglass.vision.frames import as_png, read_image
 from playglass.vision.reader import Vision
 
-MAX_PIXELS = 8192 * 8192
 _WARM_UP_S = 1.0  # of play before the look, so that there is something to see
 
 
@@ -28,6 +28,7 @@ def see(
     *,
     image: str | os.PathLike[str] | None = None,
     overlay: str | os.PathLike[str] | None = None,
+    save: str | os.PathLike[str] | None = None,
     title: str = "",
     source: str | None = None,
     overrides: Overrides = (),
@@ -42,46 +43,37 @@ def see(
         and Path(image).resolve() == Path(overlay).resolve()
     ):
         raise PlayglassError(f"The overlay would overwrite {image}. Give it another name.")
-    frame, title = _capture(game, source) if image is None else (_read_image(Path(image)), title)
+    frame, title = _capture(game, source) if image is None else (read_image(image), title)
+    if save is not None:
+        if Path(save).exists():
+            raise PlayglassError(f"{save} already exists. Give --save another name.")
+        write_atomically(Path(save), as_png(frame))
     scene = Layout(*game.scene_sizes).empty_scene(1)
     Vision(game).read(frame, title, scene, 0)
     if overlay is not None:
         picture = draw_scene(frame, game, scene, 0)
         write_atomically(Path(overlay), cv2.imencode(Path(overlay).suffix, picture)[1].tobytes())
-    return _describe(game, scene, frame) | {"title": title}
-
-
-def _read_image(path: Path) -> Array:
-    try:
-        data = np.fromfile(path, np.uint8)  # cv2.imread cannot open every name on Windows
-        picture = cv2.imdecode(data, cv2.IMREAD_COLOR) if len(data) else None
-    except OSError as error:
-        raise PlayglassError(f"{path} cannot be read: {error.strerror}.") from None
-    except cv2.error:
-        picture = None
-    if picture is None:
-        raise PlayglassError(f"{path} is not a picture. Save the screenshot as PNG.")
-    if picture.shape[0] * picture.shape[1] > MAX_PIXELS:
-        raise PlayglassError(f"{path} is larger than 8192×8192. Crop it to the game's window.")
-    return cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)
+    return describe(game, scene, frame) | {"title": title}
 
 
 def _capture(profile: Profile, source: str | None) -> tuple[Array, str]:
     name = source_name(profile, source)
     # The point of looking is to learn why the player is not found, so do not wait for it.
-    kept = {"name", "game", "window", "actions", "colours", "objects", "readings", "screens"}
-    bare = profile.model_dump(include=kept, exclude_none=True)
-    bare["features"] = {"last_action": {}}
-    with Arena(Profile.model_validate(bare), "pixels" if name == "sim" else name, 1) as arena:
+    kept = {"name", "game", "window", "colours", "objects", "background", "readings", "screens"}
+    table = profile.model_dump(include=kept, exclude_none=True)
+    table |= {"actions": {"none": {"idle": []}}, "features": {"last_action": {}}}
+    table["window"]["frozen_s"] = 0
+    bare = load_profile(Profile.model_validate(table), hooks=profile.hooks)
+    with Arena(bare, "pixels" if name == "sim" else name, 1) as arena:
         arena.reset([0])
         for _ in range(round(_WARM_UP_S / arena.profile.controls.step_s) + 1):
             if (frame := arena.source.frame(0)) is not None:
                 seen = frame.copy(), arena.source.title(0)
-            arena.step(np.zeros((1, len(profile.actions))))
+            arena.step(np.zeros(1))
     return seen
 
 
-def _describe(profile: Profile, scene: Scene, frame: Array) -> dict[str, Any]:
+def describe(profile: Profile, scene: Scene, frame: Array) -> dict[str, Any]:
     height, width = frame.shape[:2]
     across, down = width / profile.game.size[0], height / profile.game.size[1]
     scales = {"x": across, "y": down, "width": across, "height": down, "area": across * down}
@@ -91,6 +83,7 @@ def _describe(profile: Profile, scene: Scene, frame: Array) -> dict[str, Any]:
         "objects": {
             name: [
                 {key: round(float(found[key]) * scale, 2) for key, scale in scales.items()}
+                | {"heading_deg": round(math.degrees(found["heading"]), 1)}
                 for found in scene.objects[0, index, : scene.counts[0, index]]
             ]
             for index, name in enumerate(profile.objects)

@@ -2,25 +2,29 @@
 
 import contextlib
 import os
-import signal
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 
 from playglass.envs.arena import Arena
-from playglass.errors import GameError, PlayglassError, TrainingError, require_extra
+from playglass.errors import GameError, PlayglassError, Stopped, TrainingError, require_extra
 from playglass.learn.algorithms import algorithm
+from playglass.learn.torch_parts import choose_device
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
+from playglass.profile.schema import Profile
 from playglass.runs import folder
 from playglass.runs.folder import Run
-from playglass.sources.choose import source_name
+from playglass.sources.choose import NORMAL, source_name
+from playglass.workflows import calibration
 from playglass.workflows.limits import check_range
-from playglass.workflows.policies import blueprint
+from playglass.workflows.policies import PolicyLike, blueprint
 from playglass.workflows.remote import Local, Remote, Worker
+from playglass.workflows.signals import stop_signals
+from playglass.workflows.training import planning
 from playglass.workflows.training.loop import ControlLoop, Progress
-from playglass.workflows.training.messages import Budget, Plan
+from playglass.workflows.training.messages import Budget, HeadStart, Plan
 from playglass.workflows.training.pool import Pool
 from playglass.workflows.training.trainee import Trainee
 
@@ -41,12 +45,17 @@ def train(
     profile: ProfileLike,
     *,
     source: str | None = None,
-    algo: str = "ppo",
+    algo: str | None = None,
     minutes: float | None = None,
     steps: int | None = None,
     instances: int | None = None,
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
+    init: PolicyLike | None = None,
+    demos: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
+    speed: float = 1,
+    pause: bool = False,
+    device: str | None = None,
     overrides: Overrides = (),
     evaluate: bool = True,
     listener: Listener | None = None,
@@ -58,19 +67,26 @@ def train(
     """
     check_range("seed", seed, 0, 2**62)
     check_range("instances", instances, 1, 2**20)
-    game = load_profile(profile, overrides)
-    where = source_name(game, source)
-    algorithm(algo).model(*blueprint(game, algo))  # refuses what it cannot learn, before any start
+    game, listener = _on_device(load_profile(profile, overrides), device), listener or Listener()
+    where, policy = source_name(game, source), None
+    calibration.check_clock_control(game, where, speed, pause)
     budget = _budget(minutes, steps) or Budget(seconds=60 * game.train.minutes[where])
-    if instances is None:
-        instances = game.train.instances[where]
-        needed = algorithm(algo).cycle_steps(game, where, instances)
-        if steps is not None and steps < needed:  # too few for a single update
-            instances = max(1, instances * steps // (4 * needed))
+    if init is not None:
+        policy, game, algo = planning.starting_policy(init, game, algo)
+    algo = algo or planning.default_algo(game, where, steps)
+    model = algorithm(algo).model(*blueprint(game, algo))  # refuses what it cannot learn, early
+    choose_device(game.train.device, model.spaces)
     path = folder.default_path(game) if out is None else Path(out)
     folder.require_unused(path)
-    plan = Plan(path, game, where, algo, instances, seed, budget, resuming=False)
-    return _train(plan, evaluate, listener or Listener())
+    recordings = [demos] if isinstance(demos, str | os.PathLike) else demos
+    head_start, game = planning.head_start(game, policy, recordings)
+    instances = instances or planning.default_copies(game, where, algo, steps)
+    if instances is None:
+        listener.checking("Measuring how many copies this machine carries")
+        carried = calibration.carried_copies(game, speed)
+        instances = planning.fewer_copies(game, where, algo, steps, carried)
+    plan = Plan(path, game, where, algo, instances, seed, budget, False, head_start, pause=pause)
+    return _train(plan, speed, evaluate, listener)
 
 
 def resume(
@@ -78,15 +94,23 @@ def resume(
     *,
     minutes: float | None = None,
     steps: int | None = None,
+    device: str | None = None,
+    hooks: Mapping[str, Callable[..., Any]] | None = None,
     evaluate: bool = True,
     listener: Listener | None = None,
 ) -> Run:
     """Go on with a run for so much more, or else to the end of its last budget."""
     old = Run(run)
     facts, budget = old.facts, _budget(minutes, steps)
+    game = _on_device(load_profile(old.profile, hooks=hooks), device)
     settings = (facts[key] for key in ("source", "algo", "instances", "seed"))
-    plan = Plan._make([old.path, old.profile, *settings, budget, True])
-    return _train(plan, evaluate, listener or Listener())
+    head_start = HeadStart(origin=facts["pretraining"])
+    plan = Plan._make([old.path, game, *settings, budget, True, head_start, NORMAL, facts["pause"]])
+    return _train(plan, facts["speed"], evaluate, listener or Listener())
+
+
+def _on_device(profile: Profile, device: str | None) -> Profile:
+    return profile if device is None else load_profile(profile, {"train.device": device})
 
 
 def _budget(minutes: float | None, steps: int | None) -> Budget | None:
@@ -99,20 +123,26 @@ def _budget(minutes: float | None, steps: int | None) -> Budget | None:
     return None if steps is None else Budget(steps=steps)
 
 
-def _train(plan: Plan, evaluate: bool, listener: Listener) -> Run:
+def _train(plan: Plan, speed: float, evaluate: bool, listener: Listener) -> Run:
     if plan.profile.train.tensorboard:
         require_extra("tensorboard", "train.tensorboard")
+    if speed != 1:
+        listener.checking("Measuring how much faster the game runs")
+        plan = plan._replace(speed=calibration.true_speed(plan.profile, plan.instances, speed))
     with contextlib.ExitStack() as stack:
         stack.enter_context(_torch_threads(plan))
         pool = Pool(plan) if plan.profile.selfplay.enabled else None
         opponents = pool.opponents if pool else None
-        arena = stack.enter_context(Arena(plan.profile, plan.source, plan.instances, opponents))
+        arena = stack.enter_context(
+            Arena(plan.profile, plan.source, plan.instances, opponents, plan.speed)
+        )
         trainee: Worker = (
             Remote(Trainee, plan, humble=True) if arena.real_time else Local(Trainee, plan)
         )
         stack.callback(trainee.close)
         interrupted = _run_loop(plan, arena, pool, trainee, listener)
     run = Run(plan.path)
+    run.profile.hooks.update(plan.profile.hooks)
     if evaluate:
         from playglass.workflows.closing import close_run
 
@@ -128,10 +158,12 @@ def _run_loop(
     failed = True
     try:
         loop = ControlLoop(plan, arena, pool, trainee, start)
-        with _stop_signals() as stop:
+        with stop_signals() as stop:
             listener.started(plan)
             try:
                 loop.run(stop.is_set, listener.progressed)
+            except Stopped:
+                stop.set()
             except GameError:
                 trainee.submit("finish", loop.wind_up(game_failed=True), "failed").result()
                 raise
@@ -149,26 +181,12 @@ def _run_loop(
 
 
 @contextlib.contextmanager
-def _stop_signals() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into a request, so that they never land inside an update."""
-    stop, before = threading.Event(), {}
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGTERM):
-            before[number] = signal.signal(number, lambda *_: stop.set())
-    try:
-        yield stop
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
-@contextlib.contextmanager
 def _torch_threads(plan: Plan) -> Iterator[None]:
     """Small batches run faster on one thread, and real games need the other cores."""
     before = torch.get_num_threads()
-    large = (
-        plan.source != "window"
-        and algorithm(plan.algo).batch_size(plan.profile, plan.source) >= _LARGE_MINIBATCH
+    large = plan.source != "window" and (
+        plan.profile.picture
+        or algorithm(plan.algo).batch_size(plan.profile, plan.source) >= _LARGE_MINIBATCH
     )
     torch.set_num_threads(min(before, _MAX_THREADS) if large else 1)
     try:

@@ -64,7 +64,7 @@ def show(
             float(player.title_score),
             float(player.title_best),
             float(player.health),
-            float(player.score % SCORE_BAR_FULL),
+            float(player.score % SCORE_BAR_FULL) if player.health else math.nan,
         )
         start_showing(scene, n, readings, values)
         scene.rows[n].screen = NO_SCREEN if player.health > 0 else screens[0]

@@ -16,6 +16,7 @@ from playglass.learn.choice import choose
 from playglass.pilot.episode import LOST_COPY, Episode
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
+from playglass.sources.choose import NORMAL, Speed
 from playglass.workflows.policies import Policy
 
 MAX_TRIES = 3
@@ -59,6 +60,7 @@ def play_episodes(
     seeds: Sequence[int],
     copies: int,
     on_progress: Callable[[int, int], None] | None = None,
+    speed: Speed = NORMAL,
 ) -> Timing | None:
     """Give each player an episode on each seed. Returns how well real time was kept.
 
@@ -80,7 +82,7 @@ def play_episodes(
 
     for group in groups.values():
         rows = min(copies, len(group) * len(seeds))
-        with Arena(group[0].profile, source, rows, group[0].opponents) as arena:
+        with Arena(group[0].profile, source, rows, group[0].opponents, speed) as arena:
             _play_in(arena, group, seeds, count)
             if arena.source.timing is not None:
                 timing = arena.source.timing.plus(timing)

@@ -18,15 +18,17 @@ _MEAN_STEPS = 300
 
 
 def has_value_map(policy: Policy, profile: Profile) -> bool:
-    return policy.model is not None and profile.tracking.player is not None
+    return policy.model is not None and profile.tracking.player is not None and not profile.picture
 
 
 class ValueMap:
     """A pilot with a row for each tile sees the real Scene, with the player standing there."""
 
     def __init__(self, policy: Policy, profile: Profile) -> None:
-        if policy.model is None or profile.tracking.player is None:
-            raise PlayglassError("A value map needs a policy that learned, and a tracking.player.")
+        if policy.model is None or profile.tracking.player is None or profile.picture:
+            raise PlayglassError(
+                "A value map needs a policy that learned from features, and a tracking.player."
+            )
         self._model, self._player = (
             policy.model,
             list(profile.objects).index(profile.tracking.player),

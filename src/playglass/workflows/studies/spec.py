@@ -118,7 +118,7 @@ def _trials(study: Study, name: str, variant: Variant, folder: str, home: Path) 
         profile = load_profile(profile, overrides, origin="set", folder=home)
     budget = variant if variant.steps or variant.minutes else study
     training = {
-        "algo": variant.algo or study.algo or "ppo",
+        "algo": variant.algo or study.algo,
         "steps": budget.steps,
         "minutes": budget.minutes,
         "instances": variant.instances or study.instances,

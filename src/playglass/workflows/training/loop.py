@@ -62,6 +62,8 @@ class ControlLoop:
         self._terms = np.zeros_like(arena.pilot.step.terms)
         # Rather than end a short run with no policy, a Q-learner takes whatever there is.
         self._needs_first_cycle = plan.algo != "ppo" and not start.accounting.completed_cycles
+        # With replay no step is too old, so a rollout grows until the learner is free for it.
+        self._replays, self._pauses = plan.algo == "dqn", plan.pause
         self._gathering = Delivery()
         self._waiting: Delivery | None = None
         self._learning: Future[Lesson] | None = None
@@ -76,9 +78,11 @@ class ControlLoop:
             self._step()
             if self._arena.real_time:
                 self._retract_blind(self._arena.source.scene.rows["status"] == LOST)
-            if self._buffer.full:
+            if self._buffer.full and not (self._replays and (self._learning or self._waiting)):
                 self._close_rollout()
             self._exchange(wait=False)
+            if getattr(self._arena.source, "hindrance", None):  # the budget waits too
+                self._zero_s = time.perf_counter() - self._seconds
             self._seconds = time.perf_counter() - self._zero_s
             if self._seconds - shown_s >= _PROGRESS_S:
                 shown_s = self._seconds
@@ -89,9 +93,11 @@ class ControlLoop:
         """Let the trainee finish the whole rollouts, and return what is left over."""
         self._arena.close()  # no game runs on while we wait
         self._retract_blind(np.full(self._arena.rows, game_failed))
-        if self._needs_first_cycle and self._buffer.transitions:
-            self._close_rollout()
         while self._learning or self._waiting:
+            self._exchange(wait=True)
+        last_one_counts = self._needs_first_cycle or (self._replays and self._arena.real_time)
+        if last_one_counts and self._buffer.transitions:
+            self._close_rollout()
             self._exchange(wait=True)
         self._seconds = time.perf_counter() - self._zero_s
         self._gathering.partial = self._buffer.transitions
@@ -110,9 +116,11 @@ class ControlLoop:
         actions, log_probabilities, values = self._explorer.act(
             step.observation, step.live, moment, self._rng
         )
+        was_live = step.live.any()
         arena.step(actions)
         outcome = step.reward, step.terminated, step.valid, step.observation
-        self._buffer.add(actions, log_probabilities, values, *outcome)
+        if was_live or step.live.any():  # a long wait must not fill the memory
+            self._buffer.add(actions, log_probabilities, values, *outcome)
         self._steps += self._buffer.transitions - before
         self._terms += step.terms
         self._gathering.episodes += [(self._steps, self._seconds, each) for each in arena.ended]
@@ -148,9 +156,12 @@ class ControlLoop:
         if self._learning is None and self._waiting is not None:
             # A picture that has stood still since before the rollout's end may yet prove frozen.
             in_doubt = self._arena.source.scene.rows["still"].max() > len(self._buffer)
-            if wait or not in_doubt:
+            if wait or not (in_doubt and self._arena.profile.frozen_s):
                 self._learning = self._trainee.submit("learn", self._stamped(self._waiting))
                 self._waiting = None
+                if self._pauses and not wait:
+                    with self._arena.source.paused():  # type: ignore[attr-defined]
+                        self._learning.result()
         if self._learning is not None and (wait or self._learning.done()):
             self._lesson, self._learning = self._learning.result(), None
             self._model.set_weights(self._lesson.weights)

@@ -13,6 +13,7 @@ from playglass.pilot.episode import Episode
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.runs.accounting import Accounting
+from playglass.sources.choose import NORMAL, Speed
 from playglass.workflows.policies import blueprint
 
 
@@ -27,6 +28,14 @@ class Budget(NamedTuple):
         return steps_done and done.train_seconds >= (self.seconds or 0)
 
 
+class HeadStart(NamedTuple):
+    weights: dict[str, Array] | None = None
+    shown: Rollout | None = None
+    """Recorded play."""
+    origin: str | None = None
+    """Both, in words."""
+
+
 class Plan(NamedTuple):
     path: Path
     profile: Profile
@@ -37,6 +46,17 @@ class Plan(NamedTuple):
     budget: Budget | None
     """To be spent on top of what a resumed run has done; None to finish its last budget."""
     resuming: bool
+    head_start: HeadStart = HeadStart()
+    speed: Speed = NORMAL
+    pause: bool = False
+    """Stop the games while the learner works."""
+
+    @property
+    def help_given(self) -> dict[str, str | None]:
+        """All that the agent had beyond the screen, which is stated with every result."""
+        clock = [f"sped up {self.speed.measured:g}×"] * (self.speed != NORMAL)
+        clock += ["paused while learning"] * self.pause
+        return {"pretraining": self.head_start.origin, "clock_control": ", ".join(clock) or None}
 
     def new_model(self) -> Model:
         return algorithm(self.algo).model(*blueprint(self.profile, self.algo), self.seed)

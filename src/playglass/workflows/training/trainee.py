@@ -1,5 +1,6 @@
 """The learning side of a run. It owns the learner, the accounting and every write to the folder."""
 
+import time
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -18,22 +19,31 @@ from playglass.workflows.policies import policy_facts
 from playglass.workflows.training.journal import Journal
 from playglass.workflows.training.messages import Budget, Delivery, Lesson, LoopState, Plan, Start
 
+_SAVING_SHARE = 0.05  # of the time at most, when a replay is large
+
 
 class Trainee:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._rng, self._model = np.random.default_rng([plan.seed, 1]), plan.new_model()
         self._policy = policy_facts(plan.profile, plan.algo) | {"source": plan.source}
+        self._policy |= plan.help_given
+        if plan.head_start.weights is not None:
+            self._model.set_weights(plan.head_start.weights)
         self._accounting = Accounting()
         self._loop: LoopState | None = None
         self._earlier_timing: Timing | None = None
         self._timing: Timing | None = None
-        self._saved_s = 0.0
+        self._save_due_s = 0.0
 
     def open(self) -> Start:
         """Make the run folder, or take up an old one at its last checkpoint."""
         plan = self._plan
-        self._learner = algorithm(plan.algo).learner(self._model, plan.profile, plan.source)
+        self._learner = algorithm(plan.algo).learner(
+            self._model, plan.profile, plan.source, plan.instances
+        )
+        if plan.head_start.shown is not None:
+            self._learner.imitate(plan.head_start.shown, self._rng)
         self._lock = folder.lock(plan.path)
         try:
             self._open()
@@ -56,7 +66,7 @@ class Trainee:
             accounting.optimizer_epochs_total += len(logs)
             self._journal.add_cycle(accounting, logs, delivery)
         settings = self._plan.profile.train
-        if accounting.train_seconds - self._saved_s >= settings.save_s:
+        if accounting.train_seconds >= self._save_due_s:
             self._save("running")
         elif is_due(accounting.completed_cycles, settings.keep_snapshots):
             self._snapshot()
@@ -92,8 +102,13 @@ class Trainee:
             sizes = self._restore(load_checkpoint(plan.path / folder.RESUME))
         else:
             assert plan.budget is not None
-            facts = {"source": plan.source, "algo": plan.algo, "instances": plan.instances}
-            self._run = folder.create(plan.path, plan.profile, facts | {"seed": plan.seed})
+            facts: dict[str, Any] = {
+                "source": plan.source,
+                "algo": plan.algo,
+                "instances": plan.instances,
+            }
+            facts |= {"seed": plan.seed, "speed": plan.speed.asked, "pause": plan.pause}
+            self._run = folder.create(plan.path, plan.profile, facts | plan.help_given)
             self._goal, sizes = plan.budget, {}
         self._weights = self._model.weights()
         self._journal = Journal(plan, sizes, self._accounting)
@@ -153,7 +168,7 @@ class Trainee:
             snapshots.add(entry_with_time, self._policy, self._weights, keep)
 
     def _save(self, status: str) -> None:
-        plan, accounting = self._plan, self._accounting
+        plan, accounting, start_s = self._plan, self._accounting, time.perf_counter()
         self._snapshot()
         facts: dict[str, Any] = {
             "accounting": asdict(accounting),
@@ -171,7 +186,8 @@ class Trainee:
             loop=self._loop.arrays if self._loop else {},
         )
         self._write_summary(status)
-        self._saved_s = accounting.train_seconds
+        wait_s = max(plan.profile.train.save_s, (time.perf_counter() - start_s) / _SAVING_SHARE)
+        self._save_due_s = accounting.train_seconds + wait_s
 
     def _write_summary(self, status: str) -> None:
         self._run.write_summary(
@@ -180,6 +196,7 @@ class Trainee:
                 "budget_spent": self._goal.is_spent(self._accounting),
                 "profile": self._plan.profile.name,
                 "source": self._plan.source,
+                **self._plan.help_given,
                 **self._accounting.as_json(),
                 "last_optimized_checkpoint": self._snapshots.last,
                 "timing": self._timing and self._timing.summary(histograms=True),

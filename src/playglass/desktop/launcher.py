@@ -1,0 +1,145 @@
+"""Start one copy of a game, again and again, each time with a fresh home folder."""
+
+import os
+import shutil
+import site
+import stat
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from playglass.desktop import faketime
+from playglass.desktop.process import Process, guardian
+from playglass.desktop.wine import WinePrefix, needs_wine
+from playglass.errors import GameError
+from playglass.profile.schema import Profile
+
+_X11_ENV = {  # Left to choose, toolkits would open on a Wayland desktop.
+    **dict.fromkeys(
+        ("SDL_VIDEODRIVER", "SDL_VIDEO_DRIVER", "GDK_BACKEND", "XDG_SESSION_TYPE"), "x11"
+    ),
+    "QT_QPA_PLATFORM": "xcb",
+}
+_HOMES = {"HOME": "", "XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": ".local/share"}
+_HOMES |= {"XDG_STATE_HOME": ".local/state"}
+if sys.platform == "win32":
+    _HOMES = {"HOME": "", "USERPROFILE": "", "APPDATA": "AppData/Roaming"}
+
+
+class Launcher:
+    def __init__(self, profile: Profile, command: Sequence[str], speed: float = 1) -> None:
+        self._name, self._settings, self._command = profile.name, profile.game, command
+        self._clock_env = faketime.environment(speed) if speed != 1 else {}
+        if self._settings.home is not None and not Path(self._settings.home).is_dir():
+            raise GameError(f"{profile.name}: game.home: there is no folder {self._settings.home}.")
+        self._wine = WinePrefix() if needs_wine(command[0]) else None
+        self.helpers = WinePrefix.HELPERS if self._wine else ()
+        """Programs whose windows must outlive a launch."""
+        self._game: Process | None = None
+        self._folders: list[Path] = []
+        self._killed: list[Process] = []
+
+    def start(self, seed: int, defaults: Mapping[str, str], fixed: Mapping[str, str]) -> None:
+        """The profile's `env` overrides `defaults`, and `fixed` overrides that."""
+        self.kill()
+        self._clear(keep=1)
+        self._folders.append(folder := Path(tempfile.mkdtemp(prefix="playglass-")))
+        guardian().watch(str(folder))
+        try:
+            home = self._new_home(folder)
+
+            def filled(text: str) -> str:
+                text = text.replace("{seed}", str(seed % 2**31))
+                return text.replace("{python}", sys.executable).replace("{home}", str(home))
+
+            env = self._environment(folder / "home") | dict(defaults)
+            env |= {name: filled(value) for name, value in self._settings.env.items()} | dict(fixed)
+            command, cwd = list(map(filled, self._command)), filled(self._settings.folder or ".")
+            if self._wine:
+                command = self._wine.command(command, cwd)
+            else:
+                command[0] = _program(command[0], cwd, env["PATH"], folder)
+            self._game = Process(command, env=env, cwd=cwd)
+        except (OSError, ValueError) as error:
+            raise GameError(
+                f"The game of {self._name} cannot be started: {error}. Check that it is installed, "
+                f"and game.command, which runs in {self._settings.folder or Path.cwd()}."
+            ) from None
+        if self._clock_env:
+            self._game.leaves(faketime.leftovers(self._game.pid))
+
+    def exit_code(self) -> int | None:
+        return self._game.exit_code() if self._game else None
+
+    def error_output(self) -> str:
+        return self._game.error_output() if self._game else ""
+
+    def owns(self, pid: int) -> bool:
+        return self._game is not None and self._game.includes(pid)
+
+    def pause(self, paused: bool) -> None:
+        if self._game is not None:
+            self._game.pause(paused)
+
+    def kill(self) -> None:
+        """Waiting for the game to go would cost the other copies part of their step."""
+        if self._game is not None:
+            self._game.kill()
+            self._killed.append(self._game)
+            self._game = None
+
+    def stop(self) -> None:
+        """End everything that is tied to the display."""
+        self.kill()
+        self._clear(keep=0)
+        if self._wine:
+            self._wine.stop()
+
+    def close(self) -> None:
+        self.stop()
+        if self._wine:
+            self._wine.close()
+
+    def _clear(self, keep: int) -> None:
+        while len(self._killed) > keep:
+            self._killed.pop(0).close()
+        while len(self._folders) > keep:
+            shutil.rmtree(folder := self._folders.pop(0), ignore_errors=True)
+            guardian().forget(str(folder))
+
+    def _new_home(self, folder: Path) -> Path:
+        for place in _HOMES.values():
+            (folder / "home" / place).mkdir(parents=True, exist_ok=True)
+        home = self._wine.begin() if self._wine else folder / "home"
+        if self._settings.home is not None:
+            shutil.copytree(self._settings.home, home, dirs_exist_ok=True)
+        return home
+
+    def _environment(self, home: Path) -> dict[str, str]:
+        env = {**os.environ, **self._clock_env, "OPENBLAS_NUM_THREADS": "1"}
+        env["PYTHONUSERBASE"] = site.getuserbase()  # a Python game keeps the user's packages
+        env.setdefault("PATH", os.defpath)
+        if sys.platform == "linux":
+            env |= _X11_ENV | {"PATH": f"{env['PATH']}:/usr/games"}
+            env["XDG_CACHE_HOME"] = str(user_cache_path())  # fonts and shaders are slow to make
+            env.setdefault("XAUTHORITY", str(Path.home() / ".Xauthority"))
+        env |= {name: str(home / place) for name, place in _HOMES.items()}
+        return env | (self._wine.environment if self._wine else {})
+
+
+def _program(name: str, cwd: str, path: str, scratch: Path) -> str:
+    """Find a program. One that is setgid is run from a plain copy.
+
+    Such a game would write the agent's scores into the machine's table, and ignore clock control.
+    """
+    beside = Path(cwd, name).absolute()
+    found = shutil.which(name, path=path) if Path(name).name == name else None
+    found = found or (str(beside) if beside.is_file() else name)
+    if Path(found).is_file() and Path(found).stat().st_mode & (stat.S_ISGID | stat.S_ISUID):
+        copy = Path(shutil.copyfile(found, scratch / Path(found).name))
+        copy.chmod(0o700)
+        return str(copy)
+    return found

@@ -1,0 +1,48 @@
+"""The keys of a profile that name other files."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from playglass.profile.readings import sample_files
+
+_SECTIONS = ("objects", "background", "readings", "screens")
+_KEYS = ("image", "after", "samples")
+
+
+def relocate(table: dict[str, Any], move: Callable[[str], str]) -> None:
+    """Pass the name of each picture, and of each folder of samples, through a function."""
+    nodes: list[Any] = [table.get(section) for section in _SECTIONS]
+    for node in nodes:
+        if isinstance(node, list):
+            nodes += node
+        for key, value in node.items() if isinstance(node, dict) else ():
+            if key in _KEYS and isinstance(value, str):
+                node[key] = move(value)
+            elif key in _KEYS and isinstance(value, list):
+                node[key] = [move(each) if isinstance(each, str) else each for each in value]
+            else:
+                nodes.append(value)
+
+
+def resolved(name: str, folder: Path) -> str:
+    """Take a path as written in a file of that folder, with either kind of slash."""
+    try:
+        return str((folder / Path(name.replace("\\", "/")).expanduser()).resolve())
+    except (OSError, ValueError, RuntimeError):
+        return name  # no such file can exist, which is said when it is wanted
+
+
+def gather_pictures(table: dict[str, Any]) -> dict[Path, Path]:
+    """Point a table at a `pictures` folder beside it. Returns the original of each file there."""
+    places: dict[str, Path] = {}
+    originals: dict[Path, Path] = {}
+
+    def move(name: str) -> str:
+        place = places.setdefault(name, Path("pictures", f"{len(places)}-{Path(name).name}"))
+        samples = {place / path.name: path for _, path in sample_files(name)}
+        originals.update(samples or {place: Path(name)})
+        return place.as_posix()
+
+    relocate(table, move)
+    return originals

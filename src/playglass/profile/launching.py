@@ -1,0 +1,98 @@
+"""The sections of a profile that say how a game is started and which window is its own."""
+
+import os
+import shlex
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
+
+from playglass.profile.fields import Key, KeyProblem, Pattern, Section, Span
+from playglass.profile.menus import Script
+
+Side = Annotated[int, Field(ge=16, le=8192)]
+
+
+def _words(command: Any) -> Any:
+    if not isinstance(command, str):
+        return command
+    # Backslashes in Windows paths are not escapes.
+    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+
+
+Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
+
+
+class Game(Section, frozen=True):
+    """Which game it is."""
+
+    size: tuple[Side, Side]
+    """`[width, height]` of the picture that the profile describes."""
+    command: Annotated[Words, Field(min_length=1)] | None = None
+    """A list of words, or one string split as a shell would. It never passes through a shell.
+    `{python}` is this Python, `{seed}` the life's seed and `{home}` the copy's home folder. On
+    Linux, an `.exe` is run through Wine. Setting it makes `window` the default source."""
+    folder: str | None = None
+    """The game's working folder. The default is where `command` was written."""
+    env: dict[str, str] = Field(default_factory=dict)
+    """Extra environment variables."""
+    home: str | None = None
+    """A folder of saves and settings, copied into each copy's scratch home at every launch."""
+    simulator: str | None = None
+    """A bundled game, for `sim` and `pixels`, and for `window` if there is no `command`."""
+    pointer: Literal["scaled", "unscaled"] = "scaled"
+    """`unscaled` for a game that stretches its picture but reads the cursor as if it did not."""
+    episode_s: PositiveFloat = 120
+    """Game time after which a life is truncated."""
+
+    @property
+    def takes_seed(self) -> bool:
+        if self.command is None:
+            return self.simulator is not None
+        return any("{seed}" in word for word in self.command)
+
+
+class Window(Section, frozen=True):
+    """Which window is the game's, and how long to wait for it. Otherwise the largest is taken."""
+
+    title: Pattern | None = None
+    """A regular expression that the window's title must match."""
+    class_name: Pattern | None = None
+    """Likewise for its window class."""
+    process: Pattern | None = None
+    """Likewise for the file name of its program."""
+    attach: bool = False
+    """Play a game that is already open on your own desktop, and launch nothing."""
+    stop_key: Key = "f8"
+    """On your own desktop, this key stops everything."""
+    restart: Script = ()
+    """Steps that give up a life and start the next. Without them the game is launched again."""
+    display_size: tuple[Side, Side] | None = None
+    """The private display's size. The default is 1280×1024, or `game.size` if that is larger."""
+    display_options: Words = ()
+    """More arguments for Xvfb."""
+    launch_s: PositiveFloat = 20
+    """The longest wait from launch to play."""
+    menu_s: PositiveFloat = 5
+    """The longest wait on one screen, or on a blank picture, before the game is launched again."""
+    settle_s: NonNegativeFloat = 0
+    """How long the game must look playable before a life starts."""
+    frozen_s: NonNegativeFloat = 3
+    """The game has hung if its picture stays the same for this long through 8 changes of input,
+    or for ten times as long. It is off at 0, with `controls.turn`, and with a `still` ending."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.attach and not (self.title or self.class_name or self.process):
+            raise KeyProblem(
+                ("attach",),
+                "say which window is the game's: set window.title, window.class_name or "
+                "window.process.",
+            )
+        return self
+
+
+class Lockstep(Section, frozen=True):
+    """What `sim` and `pixels` borrow from real time."""
+
+    latency_s: Span = (0, 0)
+    """The span from which each step's input lag is drawn."""

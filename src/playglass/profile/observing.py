@@ -1,0 +1,218 @@
+"""The sections of a profile that make the observation."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
+
+from playglass.profile.fields import (
+    Cells,
+    Name,
+    Region,
+    Section,
+    Several,
+    kind_from_name,
+    require_one,
+)
+
+Slots = Annotated[int, Field(ge=1, le=512)]
+PictureSide = Annotated[int, Field(ge=16, le=256)]
+
+
+class Tracking(Section, frozen=True):
+    """How objects are followed from frame to frame."""
+
+    player: str | None = None
+    """The object that features are relative to. Otherwise it is the picture's centre."""
+    match_px: PositiveFloat = 70
+    """An object takes the nearest unclaimed one of the last frame within this."""
+    smoothing_steps: int = Field(default=1, ge=1)
+    """Steady motion is averaged over this many steps."""
+    history_steps: int = Field(default=12, ge=2, le=1000)
+    """How many of the player's positions make its spread."""
+    wraps: bool = False
+    """What leaves the picture on one side comes back on the other."""
+
+
+class Rays(Section, frozen=True):
+    """Rays run from the player in each direction that an action moves."""
+
+    terrain: Several[str] = ()
+    """The layers that stop a ray."""
+    region: Region | None = None
+    """A ray also stops where it leaves this."""
+    step_px: float = Field(default=4, ge=0.5)
+    """How finely it is sampled."""
+    length_px: PositiveFloat = 180
+    """How far it goes."""
+
+
+class Picture(Section, frozen=True):
+    """Show the agent the latest frames themselves, beside any features."""
+
+    size: tuple[PictureSide, PictureSide] = (64, 64)
+    """`[width, height]` to which each is shrunk."""
+    frames: int = Field(default=3, ge=1, le=16)
+    """How many are stacked."""
+    grey: bool = True
+    """One channel, or else red, green and blue."""
+    region: Region | None = None
+    """The part to show."""
+
+
+class PlainBlock(Section, frozen=True):
+    """`position`: 2x/W−1, 2y/H−1, 1, Δx/0.05W, Δy/0.05H of the player.
+    `heading`: the cosine and sine of the player's heading, the sine of its last turn, and its
+    motion ahead and to the right / 0.05W.
+    `clearance`: each ray's free share.
+    `pointer`: 2x/W−1, 2y/H−1 of where the actions have put it.
+    `camera`: the camera's Δx/0.05W, Δy/0.05H."""
+
+    kind: Literal["position", "heading", "clearance", "pointer", "camera"]
+
+
+class NearestBlock(Section, frozen=True):
+    """For each, nearest first: dx/0.5W, dy/0.5H, distance/D, Δx/0.05W, Δy/0.05H, 1."""
+
+    kind: Literal["nearest"]
+    object: str
+    """The object class."""
+    slots: Slots = 1
+    """How many; the rest are 0."""
+    range_px: PositiveFloat | None = None
+    """The first three are in units of this instead."""
+    turned: bool = False
+    """Measure x ahead of the player and y to its right, and motion relative to it."""
+    headings: bool = False
+    """Add the cosine and sine of each one's heading."""
+
+
+class GridBlock(Section, frozen=True):
+    """Row by row: 1 in each cell that an object's box touches, or the share that has a terrain."""
+
+    kind: Literal["grid"]
+    object: str | None = None
+    """The object class."""
+    terrain: str | None = None
+    """Or else, the layer."""
+    cells: Cells = (8, 6)
+    """`[columns, rows]`."""
+    region: Region | None = None
+    """What the grid covers."""
+    cell_px: tuple[PositiveFloat, PositiveFloat] | None = None
+    """Or else, the grid is centred on the player, with cells of this `[width, height]`."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require_one(self, "object", "terrain")
+        if self.region and self.cell_px:
+            raise ValueError("give `region` or `cell_px`, not both.")
+        return self
+
+
+class EdgesBlock(Section, frozen=True):
+    """The player's nearness to the left, right, top and bottom."""
+
+    kind: Literal["edges"]
+    region: Region | None = None
+    """Whose edges they are."""
+    fade_px: tuple[PositiveFloat, PositiveFloat]
+    """How far off, across and down, the nearness falls to 0."""
+
+
+class CountBlock(Section, frozen=True):
+    """How many are seen."""
+
+    kind: Literal["count"]
+    object: str
+    """The object class."""
+    scale: PositiveFloat
+    """The count that gives 1."""
+
+
+class PlacesBlock(Section, frozen=True):
+    """For each: 2x/W−1, 2y/H−1."""
+
+    kind: Literal["places"]
+    object: str
+    """The object class."""
+    near: str
+    """Those nearest to this object come first."""
+    slots: Slots = 1
+    """How many."""
+
+
+class MissBlock(Section, frozen=True):
+    """For standing still and for each direction of movement: how near any would come."""
+
+    kind: Literal["miss"]
+    object: str
+    """The object class."""
+    speed: PositiveFloat
+    """The player's, in pixels a second."""
+    horizon_s: PositiveFloat
+    """How far ahead to look."""
+    range_px: PositiveFloat
+    """The value falls from 1 at a hit to 0 at this distance."""
+
+
+class MotionBlock(Section, frozen=True):
+    """The nearest one's 2x/W−1, 2y/H−1, and its speeds."""
+
+    kind: Literal["motion"]
+    object: str
+    """The object class."""
+    scale: PositiveFloat
+    """The speed that gives 1."""
+
+
+class SpreadBlock(Section, frozen=True):
+    """The diagonal of the box round the player's earlier positions."""
+
+    kind: Literal["spread"]
+    scale: PositiveFloat
+    """The diagonal that gives 1."""
+
+
+class ActionsBlock(Section, frozen=True):
+    """The latest actions, one-hot for each group."""
+
+    kind: Literal["last_action"]
+    steps: int = Field(default=1, ge=1, le=32)
+    """How many, the latest first."""
+
+
+class ReadingBlock(Section, frozen=True):
+    """A reading's last believable value."""
+
+    kind: Literal["reading"]
+    reading: str
+    """Its name."""
+    scale: PositiveFloat
+    """The value that gives 1."""
+
+
+class PythonBlock(Section, frozen=True):
+    """What the [hook](python.md#hooks) of this name returns."""
+
+    kind: Literal["python"]
+    size: int = Field(ge=1, le=4096)
+    """How many values."""
+
+
+Block = (
+    PlainBlock
+    | NearestBlock
+    | GridBlock
+    | EdgesBlock
+    | CountBlock
+    | PlacesBlock
+    | MissBlock
+    | MotionBlock
+    | SpreadBlock
+    | ActionsBlock
+    | ReadingBlock
+    | PythonBlock
+)
+Blocks = Annotated[
+    dict[Name, Annotated[Block, Field(discriminator="kind")]], BeforeValidator(kind_from_name)
+]

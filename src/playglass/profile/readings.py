@@ -1,0 +1,90 @@
+"""The sections of a profile that say how numbers are read off the HUD or the title."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
+
+from playglass.profile.fields import ImageFile, KeyProblem, Pattern, Region, Section, require_one
+
+MAX_SAMPLES = 200
+
+
+def sample_files(folder: str) -> list[tuple[str, Path]]:
+    """Return each picture of a folder with the digits that its name starts with."""
+    pictures = (p for p in sorted(Path(folder).glob("*")) if p.suffix.lower() == ".png")
+    return [(label[0], p) for p in pictures if (label := re.match("[0-9]+", p.name))]
+
+
+def _samples(folder: str) -> str:
+    if not 1 <= len(sample_files(folder)) <= MAX_SAMPLES:
+        raise ValueError(
+            f"{folder} must hold 1 to {MAX_SAMPLES} pictures that are named after the digits in "
+            "them, such as 120.png and 0457.png."
+        )
+    return folder
+
+
+class Bar(Section, frozen=True):
+    """A bar that fills its region."""
+
+    colour: str
+    """The colour class of the filled part."""
+    empty: str | None = None
+    """That of the rest. With it, a bar that is covered or dimmed is unreadable, and not low."""
+    region: Region
+    """The bar when it is full."""
+    fills: Literal["right", "left", "up", "down"] = "right"
+    """Which way it grows."""
+    full: PositiveFloat = 100
+    """What a full bar stands for."""
+    step: PositiveFloat = 1
+    """The value is rounded to a multiple of this."""
+    wraps: bool = False
+    """It shows a rising number, and starts again from empty each time that it fills."""
+
+
+class Digits(Section, frozen=True):
+    """A whole number in the game's own font, which is learned from samples."""
+
+    colour: str
+    """The colour class of the digits."""
+    region: Region
+    """Where the number may be. Nothing else there has the colour, unless `after` is given."""
+    samples: Annotated[str, AfterValidator(_samples)]
+    """A folder of PNG files, named after the digits that they show: `120.png`, `007 b.png`.
+    Each is a whole screenshot or a crop of the number. Together they should show every digit."""
+    after: ImageFile | None = None
+    """A crop of a label of the same colour. The number is the one that follows it."""
+
+
+class Reading(Section, frozen=True):
+    """A number, which may be unreadable in a frame. Give one of the first five keys."""
+
+    title: Pattern | None = None
+    r"""A regular expression with one group, such as `'Score (\d+)'`."""
+    bar: Bar | None = None
+    """A bar."""
+    digits: Digits | None = None
+    """Digits on the screen."""
+    count: str | None = None
+    """How many such objects are seen, for a row of icons."""
+    python: bool = False
+    """Call the [hook](python.md#hooks) of this name."""
+    change: tuple[float, float] | None = None
+    """`[least, most]`: how it can change in one step, such as `[0, 50]` for a score. Any other
+    jump is never paid or counted. Digits and counts need it if a reward uses them."""
+
+    steady_steps: int | None = Field(default=None, ge=1, le=100)
+    """A new value is believed once it has shown for this many steps in a row. The default is 1,
+    but 3 for a `count`, since anything that passes can hide an icon."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require_one(self, "title", "bar", "digits", "count", "python")
+        if self.title is not None and re.compile(self.title).groups != 1:
+            raise KeyProblem(("title",), r"put brackets round the number alone: 'Score (\d+)'.")
+        if self.change and not self.change[0] <= 0 <= self.change[1]:
+            raise KeyProblem(("change",), "write the greatest fall first, as in [-1, 50].")
+        return self

@@ -1,0 +1,248 @@
+"""Features, actions, endings and believable readings for games that are not ours."""
+
+import math
+
+import numpy as np
+import pytest
+from helpers import TOY_PROFILE
+from hypothesis import given
+from hypothesis import strategies as st
+
+import playglass
+from playglass.errors import PlayglassError, ProfileError
+from playglass.pilot.mirrors import mirrors
+from playglass.pilot.pilot import Pilot
+from playglass.scene import PLAYING, Layout
+
+BASE = {
+    "objects.rock.colour": "green",
+    "terrain.wall.colour": "green",
+    "readings.score.title": "(.)",
+    "reward": {
+        "living": False,
+        "death": False,
+        "score": {"kind": "gain", "reading": "score", "weight": 1},
+    },
+}
+
+
+class Bench:
+    """One row of the 200×120 toy, with rocks, walls and a score."""
+
+    def __init__(self, overrides, hooks=None):
+        self.profile = playglass.load_profile(
+            playglass.load_profile(TOY_PROFILE, BASE), overrides, hooks=hooks
+        )
+        self.scene, self.pilot = (
+            Layout(*self.profile.scene_sizes).empty_scene(1),
+            Pilot(self.profile, 1),
+        )
+        self.step, self.row = self.pilot.step, self.scene.rows[0]
+
+    def show(self, player=(100, 60, 0), rocks=(), score=0):
+        self.row.status, self.row.time_s = PLAYING, self.row.time_s + 0.05
+        self.scene.counts[0], self.scene.readings[0] = (1, len(rocks)), score
+        for index, things in enumerate([[player], rocks]):
+            for slot, (x, y, heading) in enumerate(things):
+                self.scene.objects[0, index, slot] = x, y, 10, 10, 100, heading
+        self.pilot.observe(self.scene)
+        return self.step.observation[0].copy()
+
+    def block(self, name):
+        return self.step.observation[0, self.pilot.block_columns[name]].tolist()
+
+    def paid(self, scores):
+        return [self.show(score=score) is None or float(self.step.reward[0]) for score in scores]
+
+    def act(self, *actions):
+        return self.pilot.act(np.array(actions))[0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("scores", "total"),
+    [
+        ([10, 15, 815, 20], 10),  # a misread
+        ([0, 12, 1, *[1] * 20, 12, 14], 14),  # a digit hidden for long is not paid again
+        ([0, 5, *[500] * 6, 507], 12),  # a lasting jump is taken up, unpaid
+        ([900, *[0] * 6, 8], 8),  # the last life's score lingers at the start
+        ([0, math.nan, math.nan, 55], 55),  # three steps' worth
+        ([0, 300, 300, 300, 0], 0),  # a wrong value does not earn room by staying
+    ],
+)
+def test_an_implausible_jump_never_becomes_reward(scores, total):
+    assert sum(Bench({"readings.score.change": [0, 20]}).paid(scores)) == total
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 20), st.sampled_from([None, None, math.nan, 0, 9999])), max_size=40
+    )
+)
+def test_whatever_is_misread_no_more_is_paid_than_was_scored(steps):
+    truth = np.cumsum([0, 1] + [rise for rise, _ in steps])
+    shown = [0, 1] + [
+        true if wrong is None else wrong for true, (_, wrong) in zip(truth[2:], steps, strict=True)
+    ]
+    assert sum(Bench({"readings.score.change": [0, 20]}).paid(shown)) <= truth[-1]
+
+
+def test_a_bar_that_wraps_gives_the_running_total():
+    bar = {"colour": "green", "region": [0, 0, 9, 9], "full": 1000, "wraps": True}
+    assert Bench({"readings.score": {"title": False, "bar": bar}}).paid([800, 950, 100, 100]) == [
+        0,
+        150,
+        150,
+        0,
+    ]
+
+
+def test_an_icon_that_is_hidden_for_a_moment_is_not_counted_as_lost_and_won():
+    bench = Bench({"readings.score": {"title": False, "count": "rock", "change": [-1, 1]}})
+    assert bench.paid([3, 3, 3, 2, 2, 3, 3, 3, 4, 4, 4]) == [0] * 10 + [1]
+    with pytest.raises(ProfileError, match=r"readings\.score: a reward uses it.*change = "):
+        Bench({"readings.score": {"title": False, "count": "rock"}})
+
+
+def test_grids_mark_objects_and_the_share_of_terrain():
+    blocks = {
+        "fixed": {"kind": "grid", "object": "rock", "cells": [4, 2]},
+        "round": {"kind": "grid", "terrain": "wall", "cells": [3, 1], "cell_px": [16, 16]},
+    }
+    bench = Bench({"features": blocks})
+    bench.scene.terrain[0, :, 29:] = 1  # from x = 116
+    bench.show(rocks=[(50, 20, 0), (180, 100, 0)])
+    assert (bench.block("fixed"), bench.block("round")) == ([1, 1, 0, 0, 0, 0, 0, 1], [0, 0, 0.5])
+
+
+def test_a_turning_ship_sees_rocks_ahead_and_across_the_edge_of_a_world_that_wraps():
+    nearest = {"object": "rock", "range_px": 100, "turned": True, "headings": True}
+    bench = Bench({"features": {"nearest": nearest, "heading": {}}, "tracking.wraps": True})
+    bench.show((10, 119, math.pi / 2 - 0.1), [(190, 30, 0)])
+    bench.show((10, 1, math.pi / 2), [(190, 31, 0)])  # it faces down, and has moved 2 that way
+    assert bench.block("nearest") == pytest.approx(
+        [0.3, 0.2, math.hypot(0.3, 0.2), -0.1, 0, 1, 0, -1], abs=1e-5
+    )
+    assert bench.block("heading") == pytest.approx([0, 1, math.sin(0.1), 0.2, 0], abs=1e-5)
+
+
+def test_motion_is_measured_against_the_scenery():
+    bench = Bench({"camera": {}, "features": {"nearest": {"object": "rock"}, "camera": {}}})
+    bench.show(rocks=[(150, 60, 0)])
+    bench.row.camera_x = 5
+    bench.show(rocks=[(145, 60, 0)])
+    assert (bench.block("position")[3], bench.block("camera"), bench.block("nearest")[3]) == (
+        0.5,
+        [0.5, 0],
+        0,
+    )
+
+
+def test_the_pointer_goes_to_places_objects_and_cells_and_moves_relatively():
+    mouse = {
+        "second": {"onto": "rock", "rank": 2, "shift": [0, 3], "keys": "Mouse_Left"},
+        "nudge": {"shift": [-30, 0]},
+        "cell": {"grid": [2, 2], "region": [0, 0, 100, 40]},
+    }
+    bench = Bench(
+        {"actions.mouse": mouse, "features": {"pointer": {}, "last_action": {"steps": 2}}}
+    )
+    click = bench.profile.key_bits(("mouse_left",))
+    bench.show(rocks=[(10, 10, 0)])
+    assert bench.act(0, 0)[::3] == (0, False)  # there is no second rock, so nothing is clicked
+    assert bench.act(0, 1) == (0, 70, 60, True, 0, 0)
+    assert bench.act(0, 1) == (0, 40, 60, True, -30, 0)
+    bench.show(rocks=[(10, 10, 0), (110, 60, 0)])
+    assert bench.act(0, 0) == (click, 10, 13, True, 0, 0)
+    assert bench.act(2, 5)[1:4] == (75, 30, True)
+    bench.show()
+    assert bench.block("pointer") == [-0.25, -0.5]
+    assert np.flatnonzero(bench.block("last_action")).tolist() == [2, 3 + 5, 9 + 0, 9 + 3 + 0]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        {"kind": "time", "for_s": 0.2},
+        {"kind": "still", "for_s": 0.1},
+        {"kind": "reading", "reading": "score", "at_least": 4},
+    ],
+)
+def test_endings_by_time_stillness_and_a_high_reading(ending):
+    bench, ended = Bench({"endings.end": ending}), []
+    for step in range(5):
+        bench.row.still = max(0, step - 2)
+        bench.show(score=step)
+        ended.append(bool(bench.step.terminated[0]))
+    assert ended == [False] * 4 + [True]
+
+
+@pytest.mark.parametrize("turning", [False, True])
+def test_a_mirror_gives_the_observation_of_the_mirrored_scene(turning):
+    blocks = {
+        "nearest": {"object": "rock", "slots": 2, "headings": True, "turned": turning},
+        "edges": {"fade_px": [150, 100]},
+        "grid": {"object": "rock", "cells": [4, 3]},
+        "miss": {"object": "rock", "speed": 100, "horizon_s": 1, "range_px": 90},
+        **{name: {} for name in ("clearance", "last_action", "pointer", *["heading"] * turning)},
+    }
+    sets = {
+        "features": blocks,
+        "symmetries": ["left_right", "up_down"][: 2 - turning],
+        "rays.length_px": 160,
+    }
+    sets["actions.mouse"] = {
+        "a": {"point": [20, 20]},
+        "b": {"point": [180, 20]},
+        "c": {"point": [20, 100]},
+        "d": {"point": [180, 100]},
+    }
+
+    def seen(flip_x, flip_y, actions):
+        def image(x, y, heading):
+            return (
+                100 + flip_x * (x - 100),
+                60 + flip_y * (y - 60),
+                math.atan2(flip_y * math.sin(heading), flip_x * math.cos(heading)),
+            )
+
+        bench = Bench(sets)
+        bench.show(image(61, 41, 0.3), [image(131, 22, 1), image(33, 97, 2)])
+        bench.act(*actions)
+        return bench.show(image(63, 42, 0.5), [image(128, 25, 1), image(34, 95, 2)])
+
+    bench, plain = Bench(sets), seen(1, 1, (1, 0))
+    for mirror in mirrors(bench.profile, bench.pilot.tables):
+        flips = [-1 if axis in mirror.axes else 1 for axis in (-1, -2)]
+        expected = seen(*flips, (mirror.actions[0][1], mirror.actions[1][0]))
+        assert plain[mirror.columns] * mirror.signs + mirror.offsets == pytest.approx(
+            expected, abs=1e-5
+        )
+
+
+def test_a_symmetry_that_the_actions_lack_is_refused():
+    bench = Bench({"symmetries": "left_right", "actions.move.right": False})
+    with pytest.raises(ProfileError, match="'left' has no mirror image"):
+        mirrors(bench.profile, bench.pilot.tables)
+
+
+def test_hooks_add_features_and_reward():
+    sets = {
+        "features.gap": {"kind": "python", "size": 2},
+        "reward.closer": {"kind": "python", "weight": 2},
+    }
+    hooks = {
+        "gap": lambda now: (len(now.objects["rock"]) / 4, 9),
+        "closer": lambda before, now: now.objects["square"].x[0] - before.objects["square"].x[0],
+    }
+    bench = Bench(sets, hooks)
+    bench.show()
+    bench.show((103, 60, 0), [(5, 5, 0)], score=1)
+    assert (bench.block("gap"), bench.step.reward[0], bench.pilot.episode(0).terms["closer"]) == (
+        [0.25, 1],
+        7,
+        6,
+    )
+    with pytest.raises(PlayglassError, match=r"'gap' returned None\. It must return 2"):
+        Bench(sets, hooks | {"gap": lambda now: None}).show()
+    with pytest.raises(ProfileError, match=r"leaves 'gap' to Python.*hooks="):
+        Bench(sets).show()
