@@ -1,4 +1,5 @@
 import contextlib
+import ctypes
 import os
 import shutil
 import sys
@@ -57,6 +58,8 @@ def tidy(tmp_path_factory, monkeypatch):
     scratch = tmp_path_factory.mktemp("scratch")
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     monkeypatch.setenv("TMPDIR", str(scratch))
+    if sys.platform == "win32":
+        ctypes.windll.user32.GetDesktopWindow()  # Wine starts its desktop as the first caller's child
     before = set(psutil.Process().children(recursive=True))
     yield scratch
     assert [p.cmdline() for p in set(psutil.Process().children(recursive=True)) - before] == []

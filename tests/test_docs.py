@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from playglass import load_profile
-from playglass.profile.fields import KEYS
 from playglass.profile.schema import Profile
 from playglass.workflows.studies.spec import Study, load_study
+from tools import reference
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -17,20 +17,17 @@ def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
 
 
-@pytest.mark.parametrize(("model", "page"), [(Profile, "profiles.md"), (Study, "studies.md")])
+def test_the_reference_is_what_the_schema_gives():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page()
+
+
+@pytest.mark.parametrize(("model", "page"), [(Profile, "reference.md"), (Study, "studies.md")])
 def test_every_key_is_described(model, page):
     schema = model.model_json_schema()
     keys = {
         key for each in [schema, *schema["$defs"].values()] for key in each.get("properties", ())
     }
     assert keys - set(re.findall(r"\w+", (DOCS / page).read_text(encoding="utf-8"))) == set()
-
-
-def test_every_named_key_is_listed():
-    text = (DOCS / "profiles.md").read_text(encoding="utf-8")
-    assert [
-        key for key in KEYS if not re.fullmatch(r"f?\d+|.", key) and f"`{key}`" not in text
-    ] == []
 
 
 @pytest.mark.parametrize("text", examples("profiles.md", "toml") + examples("judging.md", "toml"))

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from playglass.envs.single import make as make
     from playglass.envs.vector import make_vec as make_vec
     from playglass.profile.loader import load_profile as load_profile
+    from playglass.studio.launch import open_studio as open_studio
     from playglass.workflows.doctor import doctor as doctor
     from playglass.workflows.evaluate import evaluate as evaluate
     from playglass.workflows.listing import list_profiles as list_profiles
@@ -36,6 +37,7 @@ _HOMES = {
     "make_parallel": "envs.parallel",
     "make_vec": "envs.vector",
     "load_profile": "profile.loader",
+    "open_studio": "studio.launch",
     "doctor": "workflows.doctor",
     "record": "workflows.record",
     "evaluate": "workflows.evaluate",

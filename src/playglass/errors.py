@@ -29,9 +29,9 @@ class TrainingError(PlayglassError):
     """Learning cannot go on."""
 
 
-def require_extra(name: str, wanted_by: str) -> None:
-    """Check that an optional extra, named after its package, is installed."""
-    if find_spec(name) is None:
+def require_extra(name: str, wanted_by: str, *packages: str) -> None:
+    """Check that an optional extra is installed. By default its package has its name."""
+    if not all(map(find_spec, packages or [name])):
         raise PlayglassError(
             f'{wanted_by} needs the {name} extra. In the playglass folder: pip install ".[{name}]"'
         )

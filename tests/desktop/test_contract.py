@@ -1,6 +1,7 @@
 """What every desktop must do, seen from inside the toy game."""
 
 import contextlib
+import os
 import sys
 
 import psutil
@@ -22,7 +23,9 @@ SDL_NAMES = {
 
 
 def shows(desktop, text):
-    return until(lambda: text in desktop.title())
+    with contextlib.suppress(AssertionError):
+        until(lambda: text in desktop.title(), 20)
+    assert text in desktop.title()
 
 
 @pytest.fixture(params=["shared", pytest.param("private", marks=pytest.mark.private)])
@@ -74,6 +77,8 @@ def test_every_key_arrives_once(desktop):
         (k for k in KEYS if not k.startswith("mouse") and k != "f8"),
         key=lambda k: k in ("alt", "f10"),
     )
+    if "WINEPREFIX" in os.environ:
+        keys.remove("right_shift")  # Wine 8 takes it for the left one
     for count, key in enumerate(keys, 1):
         desktop.hold(frozenset([key]))
         shows(desktop, f"down={[SDL_NAMES.get(key, key)]} presses={count} ")

@@ -28,7 +28,11 @@ def start(tidy):
             )
             desktop.launch(0)
             until(
-                lambda: not window or (desktop.grab() is not None and "down=" in desktop.title()),
+                lambda: (
+                    not window
+                    or (desktop.grab() is not None and "down=" in desktop.title())
+                    or (desktop.exit_code() and pytest.fail(desktop.error_output()))
+                ),
                 120,
             )
             return desktop

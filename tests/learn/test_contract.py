@@ -13,7 +13,7 @@ ROWS, REWARD = 64, 0.4
 SETTINGS = {
     "network.shared": [16],
     "ppo": {"gamma": 0.5, "learning_rate": 0.02, "epochs": 4, "entropy": 0, "minibatch": 256, "target_kl": 1},
-    "dqn": {"gamma": 0.5, "hidden": [16], "learning_rate": 0.01, "batch": 128, "explore_steps": 125, "cycle_updates": 6, "target_rate": 0.1},
+    "dqn": {"gamma": 0.5, "hidden": [16], "learning_rate": 0.01, "batch": 128, "explore_steps": 125, "averaged_updates": 10, "cycle_updates": 6, "target_rate": 0.1},
     "qnet": {"hidden": [8], "step_sizes": [0.1, 0.1], "hold_steps": 1},
     "qtable": {"form": "toy", "forms": {"toy": {"axes": [{"feature": "unit", "edges": [0.5]}]}}},
 }  # fmt: skip
@@ -76,7 +76,7 @@ def test_the_side_on_which_a_picture_is_bright_is_learned(name):
         sides = rng.integers(2, size=(2, ROWS))
         odds, values = model.assess(states[sides[0]])
         actions, chances = choose(odds if name == "ppo" else [np.full((ROWS, 2), np.log(0.5))], rng)
-        rewards = (actions.T == sides[0]).astype(np.float32)
+        rewards = (sides[0] == actions.T).astype(np.float32)
         learner.update(
             Rollout(states[sides], actions[None], chances[None], values[None], rewards, yes, yes),
             0,

@@ -63,7 +63,8 @@ def test_a_covered_number_is_read_rightly_or_not_at_all(tmp_path, style):
         left, top, width, height = cv2.boundingRect((frame[..., 2] > 150).astype(np.uint8))
         centre = int(left + rng.integers(width)), int(top + rng.integers(height))
         cv2.circle(frame, centre, int(height * rng.uniform(0.1, 0.8)), (40, 200, 40, 255), -1)
-        assert (value := score(frame)) == number or math.isnan(value)
+        value = score(frame)
+        assert value == number or math.isnan(value)
         right += value == number
     assert right > 40
 

@@ -316,3 +316,22 @@ def record(
         profile, out=out, minutes=minutes, overrides=overrides, on_start=printing.recording_began
     )
     _emit(result, as_json, "recording")
+
+
+@app.command()
+def studio(
+    profile: Annotated[
+        str,
+        Argument(metavar="PROFILE", help="A TOML file, new or old, or a bundled name to extend."),
+    ] = "my-game.toml",
+    port: Annotated[int, Option(help="Default: any free one.", show_default=False)] = 0,
+    browser: Annotated[bool, Option(help="Open the page in your browser.")] = True,
+) -> None:
+    """Make a profile by pointing at the game, in a local web page."""
+
+    def announce(address: str) -> None:
+        print(
+            f"The studio is at {address}\nKeep that address to yourself. Ctrl-C stops.", flush=True
+        )
+
+    playglass.open_studio(profile, port=port, browser=browser, on_start=announce)

@@ -123,7 +123,9 @@ class Launcher:
         env["PYTHONUSERBASE"] = site.getuserbase()  # a Python game keeps the user's packages
         env.setdefault("PATH", os.defpath)
         if sys.platform == "linux":
-            env |= _X11_ENV | {"PATH": f"{env['PATH']}:/usr/games"}
+            env = {name: value for name, value in env.items() if name not in _X11_ENV}
+            env |= {} if self._wine else _X11_ENV  # a Windows toolkit has no X11 driver
+            env |= {"PATH": f"{env['PATH']}:/usr/games"}
             env["XDG_CACHE_HOME"] = str(user_cache_path())  # fonts and shaders are slow to make
             env.setdefault("XAUTHORITY", str(Path.home() / ".Xauthority"))
         env |= {name: str(home / place) for name, place in _HOMES.items()}

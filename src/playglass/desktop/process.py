@@ -5,14 +5,14 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
+import threading
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, ClassVar
 
 from playglass.desktop.guardian import Guardian, remove, signal_group
 
-_TAIL_BYTES, _TAIL_LINES = 2000, 8
+_TAIL_BYTES, _TAIL_LINES, _LAST_WORDS_S = 2000, 8, 0.2
 
 
 @cache
@@ -54,19 +54,17 @@ else:
 class Process:
     def __init__(self, command: Sequence[str], **options: Any) -> None:
         """Start a command, never through a shell. Raises OSError if it cannot be started."""
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
-        try:
-            self._process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=self._errors,
-                **Family.OPTIONS,
-                **options,
-            )
-        except OSError:
-            self._errors.close()
-            raise
+        self._process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,  # a file would grow without end, and crashes some under Wine
+            **Family.OPTIONS,
+            **options,
+        )
+        self._tail, self._closed = b"", False
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
         self.pid = self._process.pid
         self._family, self._leftovers = Family(self.pid), list[str]()
         self.includes, self.pause = self._family.includes, self._family.pause
@@ -83,8 +81,9 @@ class Process:
         return None if code == 0 and self._family.has_members() else code
 
     def error_output(self) -> str:
-        self._errors.seek(max(0, self._errors.seek(0, 2) - _TAIL_BYTES))
-        lines = self._errors.read().decode(errors="replace").strip().splitlines()
+        if self._process.poll() is not None:
+            self._listener.join(_LAST_WORDS_S)
+        lines = self._tail.decode(errors="replace").strip().splitlines()
         return "\n".join(f"  {line}" for line in lines[-_TAIL_LINES:])
 
     def kill(self) -> None:
@@ -93,7 +92,7 @@ class Process:
 
     def close(self, grace_s: float = 0) -> None:
         """End it all, asking first if grace_s allows, and wait."""
-        if self._errors.closed:
+        if self._closed:
             return
         if grace_s:
             self._process.terminate()
@@ -101,8 +100,14 @@ class Process:
                 self._process.wait(grace_s)
         self.kill()
         self._process.wait()
-        self._errors.close()
+        self._closed = True
         for path in self._leftovers:
             remove(path)
             guardian().forget(path)
         self._family.close()
+
+    def _listen(self) -> None:
+        assert self._process.stderr is not None
+        with self._process.stderr as errors:
+            while said := os.read(errors.fileno(), _TAIL_BYTES):
+                self._tail = (self._tail + said)[-_TAIL_BYTES:]

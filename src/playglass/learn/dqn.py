@@ -94,9 +94,9 @@ class DqnLearner(Learner):
     def imitate(self, shown: Rollout, rng: np.random.Generator) -> None:
         self._shown.add(shown)
         batch = self._settings.batch
-        with self._adam:
-            for _ in range(min(_MOST_IMITATIONS, SHOWN_PASSES * len(self._shown) // batch + 1)):
-                self._learn(batch, 1.0, self._settings.learning_rate, rng)
+        for _ in range(min(_MOST_IMITATIONS, SHOWN_PASSES * len(self._shown) // batch + 1)):
+            self._learn(batch, 1.0, self._settings.learning_rate, rng)
+        self._adam.publish()
 
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
         settings, count = self._settings, int(rollout.valid.sum())
@@ -107,8 +107,8 @@ class DqnLearner(Learner):
         rate = decayed(settings.learning_rate, settings.halving_steps, steps_before)
         shown = round(SHOWN_SHARE * settings.batch) if len(self._shown) else 0
         trust = 0.5 ** (steps_before / _TRUST_STEPS)  # so that it can outgrow its teacher
-        with self._adam:
-            figures = [self._learn(shown, trust, rate, rng) for _ in range(updates) if self._replay]
+        figures = [self._learn(shown, trust, rate, rng) for _ in range(updates) if self._replay]
+        self._adam.publish(-math.expm1(-len(figures) / settings.averaged_updates))
         now = epsilon(settings, self._source, steps_before, self._rows)
         log = Log._make(
             [*np.mean(figures or [(0, 0)], axis=0).tolist(), now, updates, len(self._replay)]

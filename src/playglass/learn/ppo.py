@@ -73,11 +73,11 @@ class PpoLearner(Learner):
         settings = self._settings
         rate = decayed(settings.learning_rate[self._source], settings.halving_steps, steps_before)
         samples, logs = self._samples(rollout), []
-        with self._adam:
-            for _ in range(settings.epochs[self._source]):
-                logs.append(self._epoch(samples, rate, rng))
-                if logs[-1].kl_stop:
-                    break
+        for _ in range(settings.epochs[self._source]):
+            logs.append(self._epoch(samples, rate, rng))
+            if logs[-1].kl_stop:
+                break
+        self._adam.publish()
         # If the acting policy was old, the KL stop may have come before the first step.
         return Outcome(logs, len(samples.returns) if logs[0].optimizer_steps else 0)
 
@@ -85,18 +85,14 @@ class PpoLearner(Learner):
         """Make the player's actions likely, and fit the values to the returns that followed."""
         samples = self._samples(shown)
         count, rate = len(samples.returns), self._settings.learning_rate[self._source]
-        with self._adam:
-            for _ in range(
-                min(_MOST_IMITATIONS, _IMITATION_PASSES * count // _IMITATION_BATCH + 1)
-            ):
-                chosen = self._adam.tensor(rng.integers(count, size=_IMITATION_BATCH))
-                groups, values = self._adam.network(shifted(samples.seen.take(chosen), rng))
-                loss = self._settings.value * (values - samples.returns[chosen]).square().mean()
-                for odds, taken in zip(groups, samples.actions[chosen].T, strict=True):
-                    loss = loss + torch.nn.functional.cross_entropy(
-                        odds, taken, label_smoothing=0.1
-                    )
-                self._adam.descend(loss, rate)
+        for _ in range(min(_MOST_IMITATIONS, _IMITATION_PASSES * count // _IMITATION_BATCH + 1)):
+            chosen = self._adam.tensor(rng.integers(count, size=_IMITATION_BATCH))
+            groups, values = self._adam.network(shifted(samples.seen.take(chosen), rng))
+            loss = self._settings.value * (values - samples.returns[chosen]).square().mean()
+            for odds, taken in zip(groups, samples.actions[chosen].T, strict=True):
+                loss = loss + torch.nn.functional.cross_entropy(odds, taken, label_smoothing=0.1)
+            self._adam.descend(loss, rate)
+        self._adam.publish()
 
     def state(self) -> dict[str, Array]:
         return self._adam.state()

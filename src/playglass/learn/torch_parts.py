@@ -57,10 +57,7 @@ def choose_device(name: str, spaces: Spaces) -> torch.device:
 
 
 class Adam(Generic[M]):
-    """Trains `network`, a twin of the model on some device, with a limit on the gradient's norm.
-
-    Inside `with`, the twin starts from the model's weights, and the model ends with the twin's.
-    """
+    """Trains `network`, a twin of the model on some device, with a limit on the gradient's norm."""
 
     def __init__(self, model: M, max_norm: float, device: str) -> None:
         self.device = choose_device(device, model.spaces)
@@ -69,11 +66,9 @@ class Adam(Generic[M]):
         self._moments = self.network.flat.new_zeros((2, len(model.flat)))
         self._steps = 0
 
-    def __enter__(self) -> None:
-        self.network.flat.copy_(self._model.flat)
-
-    def __exit__(self, *_: object) -> None:
-        self._model.flat.copy_(self.network.flat)
+    def publish(self, share: float = 1) -> None:
+        """Move the model's weights that share of the way to the twin's."""
+        self._model.flat.lerp_(self.network.flat.cpu(), share)
 
     def tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -90,10 +85,12 @@ class Adam(Generic[M]):
 
     def state(self) -> dict[str, Array]:
         steps = torch.tensor([self._steps])
-        return {"adam.moments": self._moments.cpu().numpy(), "adam.steps": steps.numpy()}
+        held = {"moments": self._moments, "weights": self.network.flat, "steps": steps}
+        return {f"adam.{name}": tensor.cpu().numpy() for name, tensor in held.items()}
 
     def set_state(self, arrays: Mapping[str, Array]) -> None:
         self._moments.copy_(torch.tensor(arrays["adam.moments"]))
+        self.network.flat.copy_(torch.tensor(arrays["adam.weights"]))
         self._steps = int(arrays["adam.steps"][0])
 
 

@@ -10,11 +10,11 @@ from playglass.scene import Scene
 KINDS = (
     *("position", "edges", "count", "nearest", "places", "miss"),
     *("motion", "clearance", "spread", "last_action", "reading"),
-    *("heading", "pointer", "camera", "grid", "python"),
+    *("heading", "pointer", "camera", "grid", "aim", "python"),
 )
 POSITION, EDGES, COUNT, NEAREST, PLACES, MISS = range(6)
 MOTION, CLEARANCE, SPREAD, LAST_ACTION, READING = range(6, 11)
-HEADING, POINTER, CAMERA, GRID, PYTHON = range(11, len(KINDS))
+HEADING, POINTER, CAMERA, GRID, AIM, PYTHON = range(11, len(KINDS))
 
 SLOT_SIZE = 6
 _MOTION_SHARE = 0.05  # of the picture's side in one step, for a value of 1
@@ -88,6 +88,9 @@ def write_features(tables: Tables, memory: Memory, scene: Scene, n: int, out: Ar
         elif block.kind == CAMERA:
             part[0] = seat.pan_x / (_MOTION_SHARE * settings.width)
             part[1] = seat.pan_y / (_MOTION_SHARE * settings.height)
+        elif block.kind == AIM:
+            tracks = memory.tracks[n, block.subject, : memory.track_counts[n, block.subject]]
+            _write_aims(seat, block, tracks, part)
         elif block.kind == GRID:
             write_grid(block, seat, settings, scene, n, part)
         elif block.kind == READING and not math.isnan(memory.readings[n, block.subject]):
@@ -112,6 +115,24 @@ def _miss(seat: Record, block: Record, tracks: Array, dx: float, dy: float) -> f
         closest_s = clamp(closest_s, 0.0, block.horizon_s)
         least = min(least, length(x + speed_x * closest_s, y + speed_y * closest_s))
     return 1 - least / block.scale
+
+
+@inline
+def _write_aims(seat: Record, block: Record, tracks: Array, out: Array) -> None:
+    cos, sin = math.cos(seat.heading + block.angle), math.sin(seat.heading + block.angle)
+    for track in tracks:
+        ahead, aside = _turned(track.x - seat.x, track.y - seat.y, cos, sin)
+        away, across = _turned(track.speed_x, track.speed_y, cos, sin)
+        if ahead <= 0 or away >= block.speed:
+            continue
+        passing_s = ahead / (block.speed - away)
+        miss, at = (aside + across * passing_s) / block.scale, len(out)
+        while at and (out[at - 1] == 0 or abs(out[at - 3]) > abs(miss)):
+            at -= 3
+            if at + 3 < len(out):
+                out[at + 3], out[at + 4], out[at + 5] = out[at], out[at + 1], out[at + 2]
+        if at < len(out):
+            out[at], out[at + 1], out[at + 2] = miss, passing_s, 1.0
 
 
 @inline

@@ -55,7 +55,11 @@ def _signs(block: Block, flip: Flip) -> list[int]:
     if block.kind == "nearest":
         x, y = (1, x * y) if block.turned else flip
         return [x, y, 1, x, y, 1] + [x, y] * block.headings
-    patterns = {"position": [x, y, 1, x, y], "heading": [x, y, x * y, 1, x * y]}
+    patterns = {
+        "aim": [x * y, 1, 1],
+        "position": [x, y, 1, x, y],
+        "heading": [x, y, x * y, 1, x * y],
+    }
     in_pairs = block.kind in ("pointer", "camera", "places", "motion")
     return patterns.get(block.kind, [x, y] if in_pairs else [1])
 

@@ -66,6 +66,7 @@ RULE = record(
     right="f8",
     bottom="f8",
     speed="f8",
+    angle="f8",
     horizon_s="f8",
     fade_x="f8",
     fade_y="f8",

@@ -146,8 +146,8 @@ def _directions(actions: Array) -> list[tuple[float, float]]:
 def _size(profile: Profile, block: Block, directions: int) -> int:
     if block.kind == "nearest":
         return block.slots * (features.SLOT_SIZE + 2 * block.headings)
-    if block.kind == "places":
-        return block.slots * 2
+    if block.kind == "places" or block.kind == "aim":
+        return block.slots * (2 + (block.kind == "aim"))
     if block.kind == "grid":
         return math.prod(block.cells)
     if block.kind == "last_action":
@@ -172,6 +172,8 @@ def _rules(
         for key in given.keys() & {"truncates", "speed", "horizon_s", "turned", "headings"}:
             rule[key] = given[key]
         rule["rises"], rule["of_terrain"] = "at_least" in given, "terrain" in given
+        if entry.kind == "aim":
+            rule["speed"], rule["angle"] = entry.shot_speed, math.radians(entry.degrees)
         rule["columns"] = given.get("cells", [0])[0]
         rule[["left", "top", "right", "bottom"]] = profile.box(given.get("region"))
         rule[["fade_x", "fade_y"]] = given.get("fade_px", (1, 1))

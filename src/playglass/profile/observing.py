@@ -109,6 +109,23 @@ class GridBlock(Section, frozen=True):
         return self
 
 
+class AimBlock(Section, frozen=True):
+    """For a gun that fires one way. For each object that a shot fired now would pass, the closest
+    first: by how much it would be to the right of the shot, the time until then in seconds, 1."""
+
+    kind: Literal["aim"]
+    object: str
+    """The object class."""
+    shot_speed: PositiveFloat
+    """In pixels a second."""
+    degrees: float = 0
+    """Which way it fires, clockwise from the player's heading: -90 is up, if that has none."""
+    range_px: PositiveFloat
+    """The miss that gives ±1."""
+    slots: Slots = 1
+    """How many."""
+
+
 class EdgesBlock(Section, frozen=True):
     """The player's nearness to the left, right, top and bottom."""
 
@@ -203,6 +220,7 @@ Block = (
     PlainBlock
     | NearestBlock
     | GridBlock
+    | AimBlock
     | EdgesBlock
     | CountBlock
     | PlacesBlock

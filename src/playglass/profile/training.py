@@ -115,6 +115,8 @@ class Dqn(Section, frozen=True):
     """How many rewards a target sums."""
     target_rate: float = Field(default=0.02, gt=0, le=1)
     """How far the target network follows at each update."""
+    averaged_updates: PositiveFloat = 500
+    """The policy that plays is a running mean of the weights over about this many updates."""
     max_grad_norm: PositiveFloat = 10
     """A limit on the gradient."""
     first_epsilon: Share = 1

@@ -14,7 +14,12 @@ _WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
 
 
 def draw_scene(
-    frame: Array, profile: Profile, scene: Scene, row: int, seat: Record | None = None
+    frame: Array,
+    profile: Profile,
+    scene: Scene,
+    row: int,
+    seat: Record | None = None,
+    notes: bool = True,
 ) -> Array:
     """Return BGRA [H, W, 4] as BGR, marked up with one row of a Scene and of the pilot's seats."""
     picture = cv2.cvtColor(frame, cv2.COLOR_BGRA2BGR)
@@ -46,13 +51,13 @@ def draw_scene(
         aim = at(seat.aim_x, seat.aim_y)
         cv2.line(picture, at(seat.x, seat.y), aim, (130, 130, 130), lineType=cv2.LINE_AA)
         cv2.drawMarker(picture, aim, _WHITE, cv2.MARKER_CROSS, 14)
-    notes = [
+    lines = [
         f"{name} {'?' if math.isnan(value) else f'{value:.10g}'}"
         for name, value in zip(profile.readings, scene.readings[row].tolist(), strict=True)
     ]
     if (screen := scene.rows["screen"][row]) != NO_SCREEN:
-        notes.append(f"screen {list(profile.screens)[screen]}")
-    for line, note in enumerate(notes):  # HUDs keep to the top and the bottom
+        lines.append(f"screen {list(profile.screens)[screen]}")
+    for line, note in enumerate(lines * notes):  # HUDs keep to the top and the bottom
         _write(picture, note, (22, picture.shape[0] // 7 + 16 * line), _WHITE)
     return picture
 

@@ -22,9 +22,14 @@ def packed(frame: Array) -> Array:
 def read_image(path: str | os.PathLike[str], keep_alpha: bool = False) -> Array:
     try:
         data = np.fromfile(Path(path), np.uint8)  # cv2.imread cannot open every name on Windows
-        picture = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if len(data) else None
     except OSError as error:
         raise PlayglassError(f"{path} cannot be read: {error.strerror}.") from None
+    return decode_image(data, os.fspath(path), keep_alpha)
+
+
+def decode_image(data: Array, path: str, keep_alpha: bool = False) -> Array:
+    try:
+        picture = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if len(data) else None
     except cv2.error:
         picture = None
     if picture is None or picture.dtype.kind != "u":

@@ -32,22 +32,33 @@ class Vision:
         self._runs = np.empty((2, 0), RUN)
 
     def read(
-        self, frame: Array, title: str, scene: Scene, row: int, popup: str | None = None
+        self,
+        frame: Array,
+        title: str,
+        scene: Scene,
+        row: int,
+        popup: str | None = None,
+        again: bool = False,
     ) -> None:
-        """Fill a row from BGRA [H, W, 4], its window's title, and that of any new window."""
+        """Fill a row from BGRA [H, W, 4], its window's title, and that of any new window.
+
+        A frame that is read `again`, out of turn, teaches the background and the camera nothing.
+        """
         profile, state, counts = self._profile, scene.rows[row], scene.counts[row]
         if self._runs.shape[1] < frame.size // 4:
             self._runs = np.empty((2, frame.size // 4), RUN)
         classes, (runs, others) = (self.palette.rules, self.palette.lookup), self._runs
         view = View(frame, profile.game.size, runs[: scan(packed(frame), *classes, runs)])
         if self._subtracts:
-            marks = self._backdrops[row].subtract(frame, learn=state.screen == NO_SCREEN)
+            marks = self._backdrops[row].subtract(
+                frame, learn=state.screen == NO_SCREEN and not again
+            )
             others = others[: scan_marked(packed(frame), marks, *classes, others)]
         self._objects.find(view, others, scene.objects[row], counts)
         self._read_terrain(view, scene.terrain[row])
         self.readings.read(view, title, counts, scene.readings[row])
         state.screen = self._screens.showing(view, title, popup, counts)
-        if profile.camera:
+        if profile.camera and not again:
             state.camera_x, state.camera_y = self._cameras[row].follow(frame)
         if shown := profile.picture:
             way = cv2.COLOR_BGRA2GRAY if shown.grey else cv2.COLOR_BGRA2RGB

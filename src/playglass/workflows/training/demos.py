@@ -7,16 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from playglass.compiled import Array
+from playglass.envs.spectator import Spectator
 from playglass.errors import RunError
 from playglass.learn.rollout import Rollout, RolloutBuffer
-from playglass.pilot.pilot import Pilot
 from playglass.profile.schema import Profile
 from playglass.runs.recording import Moment, read_recording
-from playglass.scene import NO_SCREEN, PLAYING, RESETTING, SUSPENDED, Layout
-from playglass.sources.troubles import not_ready
-from playglass.vision.frames import packed
-from playglass.vision.reader import Vision
-from playglass.vision.scan import is_blank
 
 _GAP_S = 0.3  # a longer wait between two frames means that the game lost the focus
 
@@ -54,39 +49,24 @@ def _steps(moments: Iterable[Moment], step_s: float) -> Iterator[list[Moment]]:
 
 class _Replayer:
     def __init__(self, profile: Profile) -> None:
-        self._profile, self._vision = profile, Vision(profile)
-        self._scene, self.pilot = Layout(*profile.scene_sizes).empty_scene(1), Pilot(profile, 1)
+        self._profile, self._spectator = profile, Spectator(profile)
+        self.pilot = self._spectator.pilot
         self.buffer = RolloutBuffer(0, self.pilot.step.observation)
-        self._ending_screens = {
-            list(profile.screens).index(e.screen)
-            for e in profile.endings.values()
-            if e.kind == "screen"
-        }
         self._actions = np.zeros((1, len(profile.actions)), np.int64)
         self._pointer = np.divide(profile.game.size, 2)
 
     def take(self, moments: list[Moment]) -> None:
         """Look at a step's first frame, which ends the last transition, and note its action."""
-        row, step = self._scene.rows[0], self.pilot.step
-        row.status = self._look(moments[0]) if moments else SUSPENDED
-        self.pilot.observe(self._scene, report=False)
-        nothing = np.zeros(1, np.float32)
+        if moments:
+            self._spectator.see(*moments[0][:4])
+        else:
+            self._spectator.look_away()
+        step, nothing = self.pilot.step, np.zeros(1, np.float32)
         outcome = step.reward, step.terminated, step.valid, step.observation
         self.buffer.add(self._actions, nothing, nothing, *outcome)
         if moments:
             self._actions = self._nearest_actions(moments)
             self.pilot.act(self._actions)
-
-    def _look(self, moment: Moment) -> int:
-        row, in_episode = self._scene.rows[0], self.pilot.memory.seats[0].in_episode
-        row.time_s, row.exited = moment.time_s, moment.frame is None
-        if moment.frame is None:
-            return PLAYING if in_episode and self._profile.ends_by("exit") else RESETTING
-        self._vision.read(moment.frame, moment.title, self._scene, 0, moment.popup)
-        clear = row.screen == NO_SCREEN and not is_blank(packed(moment.frame))
-        if in_episode:
-            return PLAYING if clear or row.screen in self._ending_screens else SUSPENDED
-        return PLAYING if clear and not not_ready(self._profile, self._scene, 0) else RESETTING
 
     def _nearest_actions(self, moments: list[Moment]) -> Array:
         """In each group, take the action whose keys, and then whose pointer, fit the player's."""
