@@ -5,7 +5,7 @@ import platform
 
 import psutil
 
-from benchmarks import efficiency, speed, strength, windows
+from benchmarks import efficiency, outside, real_play, speed, strength, windows
 
 BENCHMARKS = {
     "vision": speed.vision,
@@ -14,7 +14,10 @@ BENCHMARKS = {
     "spaceprox": strength.spaceprox,
     "lavaduel": strength.lavaduel,
     "self-play": strength.self_play,
-    "aliens": strength.aliens,
+    "lives": outside.lives,
+    "hud": speed.hud,
+    "real-spaceprox": real_play.spaceprox,
+    "real-outside": real_play.outside,
     "sb3-50k": efficiency.theirs,
     "ours-25k": efficiency.ours,
     "copies": windows.copies,

@@ -71,3 +71,27 @@ def steps():
             make = partial(playglass.make_vec, num_envs=copies) if copies else playglass.make
             rate = steps_per_second(make(name, source=source), copies)
             yield f"{name:18} {source:7} {copies or 'single':>6} {rate:12,.0f}"
+
+
+def hud():
+    """how much sooner SpaceProx's bars show a change than its title, in a real window"""
+    titles = {
+        f"readings.title_{n}.title": rf"{w} (\d+)" for n, w in (("hp", "HP"), ("score", "Score"))
+    }
+    overrides = titles | {"controls.step_s": 1 / 60, "game.episode_s": 600}
+    with playglass.make("spaceprox", "window", overrides) as env:
+        arena, names, rng = env.arena, list(env.profile.readings), np.random.default_rng(2027)
+        first_s, life, action = {}, 0, 0
+        arena.reset([2027])
+        for step in range(60 * 60):
+            action = int(rng.integers(9)) if step % 30 == 0 else action
+            if arena.step(np.array([action])).live[0]:
+                for name, value in zip(names, arena.pilot.memory.readings[0], strict=True):
+                    first_s.setdefault((life, name, value), arena.source.scene.rows[0].time_s)
+            life += len(arena.ended)
+    for bar, title in (("health", "title_hp"), ("score", "title_score")):
+        pairs = (
+            (t, first_s.get((n, title, v))) for (n, name, v), t in first_s.items() if name == bar
+        )
+        leads = [1000 * (later - t) for t, later in list(pairs)[1:] if later is not None]
+        yield f"{bar}: {np.mean(leads):.0f} ms sooner, at most {max(leads):.0f} (n = {len(leads)})"

@@ -48,16 +48,6 @@ def spaceprox():
         yield f"timing: {result['timing']}"
 
 
-def aliens():
-    """3 minutes of training on 8 windows, then play beside random"""
-    with tempfile.TemporaryDirectory() as folder:
-        options = {"instances": 8, "seed": SEEDS[0]}
-        run = playglass.train("aliens", minutes=3, out=folder, evaluate=False, **options)
-        yield f"{run.summary['recorded_interactions']:,} steps; timing: {run.summary['timing']}"
-        options |= {"episodes": 24, "seconds": 60, "stochastic": True}
-        yield from lines(playglass.evaluate("aliens", ["random", run], **options))
-
-
 def lavaduel():
     """60 s of training for each profile on two seeds; then 20 games through real windows"""
     for profile in ("lavaduel-dodge", "lavaduel"):

@@ -1,12 +1,16 @@
 """The manual's examples run, and its reference leaves nothing out."""
 
+import itertools
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
 from playglass import load_profile
+from playglass.profile.catalogue import FOLDER
 from playglass.profile.schema import Profile
+from playglass.vision.reader import Vision
 from playglass.workflows.studies.spec import Study, load_study
 from tools import reference
 
@@ -42,8 +46,32 @@ def test_the_study_example_loads(tmp_path):
     assert len(load_study(tmp_path / "a.toml")[1]) == 15
 
 
-@pytest.mark.parametrize("code", examples("python.md", "python"), ids=["environments", "workflows"])
+@pytest.mark.parametrize(
+    "code", examples("python.md", "python"), ids=["environments", "workflows", "hooks"]
+)
 def test_python_examples_run(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(code, names := {})
     assert names["observation"].shape == (38,)
+
+
+def test_the_tutorials_profile_loads_after_each_step_and_reads_the_score(tmp_path):
+    shutil.copytree(FOLDER / "aliens-digits", tmp_path / "score")
+    for text in itertools.accumulate(examples("your-game.md", "toml")):
+        (tmp_path / "mine.toml").write_text(text, encoding="utf-8")
+        profile = load_profile(tmp_path / "mine.toml")
+    assert Vision(profile).readings.digits["score"].digits == set(range(10))
+
+
+def test_every_link_leads_somewhere():
+    for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md"]:
+        for file, anchor in re.findall(
+            r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        ):
+            target = page.parent / (file or page.name)
+            assert target.exists(), (page.name, file)
+            titles = (
+                re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M) if anchor else []
+            )
+            anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+            assert not anchor or anchor in anchors, (page.name, file, anchor)

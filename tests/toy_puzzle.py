@@ -13,9 +13,8 @@ while True:
     for event in pygame.event.get():
         clicked = event.type == pygame.MOUSEBUTTONDOWN
         if dialog:
-            if (clicked and event.window == dialog and event.pos[0] > 40) or getattr(
-                event, "key", 0
-            ) == pygame.K_y:
+            pressed_ok = event.type == pygame.MOUSEBUTTONUP and event.pos[0] > 40
+            if pressed_ok or (event.type == pygame.KEYUP and event.key == pygame.K_y):
                 score = None if score == 3 else score
                 dialog = dialog.destroy()
         elif score is None:

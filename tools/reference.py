@@ -73,6 +73,10 @@ def chapter(model, place, done) -> Iterator[str]:
     meanings, fields = descriptions(model), dict(model.model_fields)
     kinds = get_args(fields.pop("kind").annotation) if "kind" in fields else ()
     title = f"`[{place}]`" if place else "The top level"
+    title = title.replace("actions.NAME", "actions.GROUP")
+    title = title.replace(
+        "`[window.restart]`", "A step of `window.restart`, or of a screen's `leave`"
+    )
     title += f", kind {', '.join(f'`{each}`' for each in kinds)}" if kinds else ""
     level = "##" if "." not in place.replace(".NAME", "") else "###"
     text = inspect.cleandoc(model.__doc__).replace(".\n`", ".<br>\n`")

@@ -50,7 +50,7 @@ def test_see_gives_positions_in_the_images_own_pixels(cli):
     (player,) = seen["objects"]["player"]
     assert (player["x"], player["y"]) == pytest.approx((960, 780), abs=1)
     assert (len(seen["terrain"]["wall"]), seen["screen"]) == (3, None)
-    assert seen["readings"] == {"health": 100, "ammo": None, "score": None}
+    assert seen["readings"] == {"health": 100, "ammo": None, "score": 0}
     changed = (cv2.imread("marked.png") != shot[..., :3]).any(axis=2)
     assert changed[740:820, 910:1010].any()
     assert "ammo: 24" in cli("see", "spaceprox")
@@ -133,6 +133,11 @@ def test_watch_writes_a_video_at_the_games_pace(cli, tmp_path, name, frames, wid
         (["train", "lavaduel", "--self-play", "--source", "window"], "one keyboard"),
         (["watch", "lavaduel", "random", "--values"], "needs a policy that learned"),
         (["play", "spaceprox", "--vs", "random"], "a game for one player"),
+        (["train", "spaceprox", "--speed", 4], "private display"),
+        (["train", "aliens", "--speed", 0], "--speed must be between"),
+        (["train", "spaceprox", "--init", "nowhere"], "not a run folder"),
+        (["train", "spaceprox", "--set", "picture.frames=2", "--source", "sim"], "--source pixels"),
+        (["studio", "nowhere/a.toml"], "a folder that exists"),
         (["play", "spaceprx"], "Did you mean 'spaceprox'?"),
     ],
 )
@@ -160,15 +165,17 @@ def test_json_output_holds_nothing_else():
 )
 def test_play_and_watch_show_the_game_until_escape(command, pixel, colour, tidy):
     from playglass.desktop.display import PrivateDisplay
-    from playglass.desktop.x11 import X11Window
+    from playglass.desktop.x11 import OwnedX11
 
     display = PrivateDisplay((1280, 800))
-    window = X11Window(display.name, display.authority, None)
+    window = OwnedX11(display.name, display.authority)
     env = {"DISPLAY": display.name, "XAUTHORITY": display.authority, "SDL_VIDEODRIVER": "x11"}
     process = start_cli(*command, env=os.environ | env)
     try:
-        until(lambda: (f := window.grab()) is not None and f[pixel][:3].tolist() == colour)
-        window.hold(frozenset(["escape"]))
+        handle = until(window.windows)[0].handle
+        until(lambda: (f := window.capture(handle)) is not None and f[pixel][:3].tolist() == colour)
+        window.activate(handle)
+        window.press("escape", True)
         assert (process.communicate(timeout=60)[1], process.returncode) == ("", 0)
     finally:
         process.kill()

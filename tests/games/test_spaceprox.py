@@ -9,6 +9,7 @@ from helpers import hold, new_game
 from hypothesis import given
 from hypothesis import strategies as st
 
+import playglass
 from playglass.games.spaceprox import rules, view
 from playglass.games.spaceprox.rules import DOWN, FIRE, LEFT, RIGHT, UP
 
@@ -129,3 +130,17 @@ def test_drawing_only_what_changed_equals_drawing_afresh():
             for name, array in game.state.items():
                 fresh.state[name][:] = array
             assert np.array_equal(picture[..., :3], fresh.draw(0)[..., :3])
+
+
+def test_the_hard_game_has_seeded_walls_and_the_gunner_alone_dies_within_half_a_minute():
+    def walls(seed):
+        with playglass.make("spaceprox-hard", "pixels") as env:
+            env.reset(seed=seed)
+            return env.arena.source.scene.terrain.copy(), env.arena.source.game.walls[0].copy()
+
+    (seen, true), (_, again), (_, other) = walls(1), walls(1), walls(2)
+    assert (true == again).all()
+    assert (true != other).any()
+    assert all(seen[0, int(w[1] + w[3]) // 16, int(w[0] + w[2]) // 16] for w in true)
+    for result in playglass.evaluate("spaceprox-hard", ["idle", "random"], episodes=50)["results"]:
+        assert result["metrics"]["survival_s"]["high"] < 30

@@ -180,6 +180,7 @@ def test_endings_by_time_stillness_and_a_high_reading(ending):
 def test_a_mirror_gives_the_observation_of_the_mirrored_scene(turning):
     blocks = {
         "nearest": {"object": "rock", "slots": 2, "headings": True, "turned": turning},
+        "aim": {"object": "rock", "shot_speed": 300, "range_px": 90, "slots": 2},
         "edges": {"fade_px": [150, 100]},
         "grid": {"object": "rock", "cells": [4, 3]},
         "miss": {"object": "rock", "speed": 100, "horizon_s": 1, "range_px": 90},
@@ -246,3 +247,22 @@ def test_hooks_add_features_and_reward():
         Bench(sets, hooks | {"gap": lambda now: None}).show()
     with pytest.raises(ProfileError, match=r"leaves 'gap' to Python.*hooks="):
         Bench(sets).show()
+
+
+def test_aim_tells_by_how_much_a_shot_would_miss_the_closest_first():
+    bench = Bench(
+        {
+            "features.aim": {
+                "object": "rock",
+                "shot_speed": 100,
+                "degrees": -90,
+                "range_px": 50,
+                "slots": 2,
+            }
+        }
+    )
+    bench.show((100, 110, 0), [(60, 10, 0), (130, 60, 0), (100, 115, 0), (10, 60, 0)])
+    bench.show((100, 110, 0), [(61.5, 10, 0), (130, 60, 0), (100, 115, 0), (10, 60, 0)])
+    assert bench.block("aim") == pytest.approx(
+        [(61.5 + 30 - 100) / 50, 1, 1, 30 / 50, 0.5, 1], abs=1e-5
+    )

@@ -28,16 +28,8 @@ class Bench:
     def show(
         self, time_s, enemies=(), bullets=(), player=(480, 320), status=PLAYING, score=0, **row
     ):
-        self.scene.rows[0] = (
-            time_s,
-            status,
-            row.get("screen", -1),
-            0,
-            row.get("exited", False),
-            0,
-            0,
-            0,
-        )
+        fields = {"time_s": time_s, "status": status, "screen": -1, "exited": False} | row
+        self.scene.rows[0] = tuple(fields.get(name, 0) for name in self.scene.rows.dtype.names)
         for index, places in enumerate([[player] if player else [], enemies, bullets]):
             self.scene.counts[0, index] = len(places)
             for slot, place in enumerate(places):
@@ -186,3 +178,15 @@ def test_a_product_of_groups_holds_the_keys_of_each():
     }
     with pytest.raises(ValueError, match="outside the action space"):
         bench.pilot.act(np.array([[5, 2]]))
+
+
+@pytest.mark.parametrize("bridged", [True, False])
+def test_what_is_scored_behind_the_games_own_dialog_is_paid_to_the_action_before_it(bridged):
+    bench = Bench()
+    bench.show(0, score=0)
+    for time_s in (1, 2):
+        bench.show(time_s, status=SUSPENDED, bridged=bridged or time_s == 2)
+        assert bench.flags() == set()
+    bench.show(9, score=500, player=(100, 100))
+    assert (bench.step.valid[0], bench.step.reward[0]) == (bridged, pytest.approx(1.0 * bridged))
+    assert (bench.step.observation[0, 3], bench.pilot.episode(0).elapsed_s) == (0, 0.08 * bridged)

@@ -1,16 +1,22 @@
 import contextlib
 import copy
+import re
+import shutil
 
 import pytest
 import tomlkit
+from helpers import paint, read
 from hypothesis import given
 from hypothesis import strategies as st
 
 import playglass
 from playglass.errors import ProfileError
 from playglass.pilot.pilot import Pilot
-from playglass.profile.catalogue import bundled_names
+from playglass.profile.catalogue import FOLDER, bundled_names
 from playglass.profile.loader import load_profile
+from playglass.profile.readings import sample_files
+from playglass.runs import folder
+from playglass.vision.frames import read_image
 from playglass.vision.reader import Vision
 
 
@@ -92,7 +98,7 @@ def test_a_launch_command_makes_window_the_default_and_runs_where_it_was_written
         ("objects.player.core.colour = 'whit'", "objects.player.core.colour: [colours] has no 'whit'"),
         ("actions.move.up = ['spcae']", "actions.move.up: there is no key named 'spcae'. Did you mean 'space'?"),
         ("colours.red = 'r >> 3'", "colours.red: 'r >> 3' is not a colour"),
-        ("readings.score.title = 'Score'", "readings.score.title: put brackets round the number"),
+        ("readings.ammo.title = 'Ammo'", "readings.ammo.title: put brackets round the number"),
         ("screens.paused.title = '('", "screens.paused.title: '(' is not a regular expression"),
         ("objects.enemy.area = [9, 1]", "objects.enemy.area: write the smaller number first"),
         ("rays.region = [500, 0, 900, 10]", "rays.region: it leaves the 960×640 picture"),
@@ -161,3 +167,27 @@ def test_any_value_gives_a_usable_profile_or_a_clear_error(key, value):
         Vision(profile)
         assert Pilot(profile, 1).observation_size > 0
     assert repr(value) == repr(given_value)
+
+
+@pytest.mark.parametrize("name", ["aliens", "circuslinux", "xgalaga++"])
+def test_a_profile_as_windows_users_save_it_equals_the_clean_one_and_a_run_keeps_its_pictures(
+    name, tmp_path
+):
+    home = shutil.copytree(FOLDER, tmp_path / "Mes jeux é")
+    text = (home / f"{name}.toml").read_text(encoding="utf-8")
+    text = re.sub(r'"#\w{6}|"(left|right|space|enter|escape)"\]', lambda m: m[0].upper(), text)
+    text = re.sub(r'samples = "(.*?)"', r"samples = '.\\\1'", text)
+    (home / "mine.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    (tmp_path / "run").mkdir()
+    run = folder.create(tmp_path / "run", load_profile(home / "mine.toml"), {})
+    shutil.rmtree(home)
+    clean, frame = load_profile(name), paint(640, 480)
+    digits = clean.readings["score"].digits
+    (label, path), (x, y) = sample_files(digits.samples)[0], map(int, digits.region[:2])
+    crop = read_image(path)
+    frame[y : y + len(crop), x : x + crop.shape[1]] = crop
+    assert read(run.profile, frame).readings[0, 0] == int(label)
+    assert (run.profile.pilot_settings(), run.profile.screens) == (
+        clean.pilot_settings(),
+        clean.screens,
+    )

@@ -139,7 +139,7 @@ def test_a_turn_based_mouse_game_is_played_through_its_menu_and_its_popups():
             env.reset()
             assert env.step(0)[1:3] == (0, False)
             results = [env.step(1) for _ in range(3)]
-            assert [each[2] for each in results] == [False, False, True]
+            assert [each[1:3] for each in results] == [(1, False), (1, False), (1, True)]
             assert (results[-1][4]["ending"], results[-1][4]["metrics"]["score"]) == ("solved", 3)
             assert centres(env.profile, env.arena.source.scene, "target") == [(100, 20)]
         assert env.arena.source.copies[0].launches == 1

@@ -9,6 +9,7 @@ from helpers import SMALL, TOY_PROFILE, rows, start_cli, toy, until
 
 import playglass
 from playglass.errors import GameError, RunError, TrainingError
+from playglass.learn.replay import STEP
 from playglass.runs import folder
 from playglass.runs.checkpoint import load_checkpoint
 from playglass.workflows import train as train_module
@@ -85,7 +86,7 @@ def test_training_beats_random_by_the_games_own_score(tmp_path):
 )
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, profile, algo, source, extra):
     options = {"profile": profile, "overrides": SHORT_LIVES | extra, "algo": algo, "source": source}
-    whole = train(tmp_path / "whole", steps=400, **options)
+    whole = train(tmp_path / "whole", steps=400, instances=4, **options)
     broken = train(tmp_path / "broken", steps=20 if algo == "ppo" else 70, instances=4, **options)
     for _ in range(2):
         playglass.resume(broken, steps=130, evaluate=False)
@@ -231,3 +232,34 @@ def test_a_missing_extra_names_its_install_command(tmp_path, monkeypatch):
     with pytest.raises(playglass.PlayglassError, match=r'pip install "\.\[tensorboard\]"'):
         train(tmp_path / "run", overrides={"train.tensorboard": True})
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.private
+def test_with_replay_a_slow_learner_loses_no_step_and_a_pause_holds_the_games(tmp_path, tidy):
+    sets = {"dqn": {"rollout_steps": 2, "cycle_updates": 300, "updates_per_step": 150}}
+    for pause, steps in ((False, 60), (True, 8)):
+        run = train(
+            tmp_path / str(pause),
+            TOY_PROFILE,
+            sets,
+            algo="dqn",
+            instances=1,
+            steps=steps,
+            pause=pause,
+        )
+        summary = check_books(run)
+        assert summary["optimized_transitions"] == summary["recorded_interactions"] == steps
+        assert summary["clock_control"] == ("paused while learning" if pause else None)
+    assert summary["completed_cycles"] == 4  # the games never got ahead
+
+
+@pytest.mark.private
+def test_a_click_that_opens_a_dialog_is_the_action_that_is_learned_from(tmp_path, tidy):
+    run = train(tmp_path, TOY_PROFILE.with_name("puzzle.toml"), {}, instances=1, steps=12)
+    steps = load_checkpoint(run.path / folder.RESUME).arrays["learner/replay.steps"].view(STEP)
+    assert {(s.action, s.reward) for s in steps[steps["valid"]]} == {(0, 0), (1, 1)}
+
+
+def test_the_default_learner_and_copies_suit_the_budget(tmp_path):
+    run = train(tmp_path, overrides={"dqn.cycle_updates": 1}, steps=12_500)
+    assert (run.facts["algo"], run.facts["instances"]) == ("dqn", 2)

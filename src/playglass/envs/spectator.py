@@ -28,12 +28,13 @@ class Spectator:
         row = self.scene.rows[0]
         same = frame is not None and self._before is not None and same_picture(frame, self._before)
         row.time_s, row.exited, row.still = time_s, frame is None, row.still + 1 if same else 0
+        row.bridged = True
         row.status, self._before = self._status(frame, title, popup), frame
         return self.pilot.observe(self.scene)
 
     def look_away(self) -> None:
         """Note a gap, across which there is no transition."""
-        self.scene.rows[0].status = SUSPENDED
+        self.scene.rows[0].status, self.scene.rows[0].bridged = SUSPENDED, False
         self.pilot.observe(self.scene)
 
     def _status(self, frame: Array | None, title: str, popup: str | None) -> int:

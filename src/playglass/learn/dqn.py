@@ -142,8 +142,9 @@ class DqnLearner(Learner):
     ) -> tuple[float, float]:
         """Take one step on a batch whose first `shown` transitions are recorded play."""
         settings, network = self._settings, self._adam.network
+        n_step = settings.n_step[self._source]
         draws = [(self._shown, shown), (self._replay, settings.batch - shown)]
-        parts = [each.sample(n, settings.gamma, settings.n_step, rng) for each, n in draws if n]
+        parts = [each.sample(n, settings.gamma, n_step, rng) for each, n in draws if n]
         batch = (
             parts[0]
             if len(parts) == 1

@@ -19,15 +19,17 @@ def observe(
     settings, ended = tables.settings[0], 0
     for n in range(len(scene.rows)):
         seat, row = memory.seats[n], scene.rows[n]
-        valid = step.live[n] and row.status == PLAYING
+        acted = step.live[n] or (seat.waiting and seat.in_episode)
+        valid = acted and row.status == PLAYING
+        seat.waiting = acted and row.status == SUSPENDED and row.bridged
         ending = NOT_ENDED
         if row.status == PLAYING:
             resumed = seat.in_episode
             if not resumed:
                 _begin(settings, memory, n)
-            dt_s = row.time_s - seat.time_s if valid else 0.0
+            dt_s = row.time_s - seat.time_s if step.live[n] else 0.0
             seat.time_s = row.time_s
-            seat.elapsed_s += dt_s
+            seat.elapsed_s += settings.step_s if valid and not step.live[n] else dt_s
             seat.steps += valid
             _follow(tables, memory, scene, n, old_tracks, dt_s)
             take_readings(tables, memory, scene, n, changes)

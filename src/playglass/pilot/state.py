@@ -77,6 +77,7 @@ RULE = record(
 
 SEAT = record(
     in_episode="?",
+    waiting="?",  # for the outcome of its last action, behind a dialog
     found="?",
     time_s="f8",
     elapsed_s="f8",

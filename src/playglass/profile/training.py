@@ -103,7 +103,7 @@ class Dqn(Section, frozen=True):
     """Transitions in one update."""
     updates_per_step: PositiveFloat = 3
     """For each new step of each copy. On `window`, fewer if the learner falls behind."""
-    cycle_updates: PerSource[PositiveInt] = _default({"sim": 64, "pixels": 64, "window": 512})
+    cycle_updates: PerSource[PositiveInt] = _default({"sim": 64, "pixels": 64, "window": 192})
     """The most in one cycle. With many copies, new steps are cheaper than updates."""
     learning_rate: PositiveFloat = 3e-4
     """Adam's, at the start."""
@@ -111,7 +111,9 @@ class Dqn(Section, frozen=True):
     """The rate is divided by 1 + steps / this."""
     gamma: Share = 0.95
     """The discount for each step."""
-    n_step: int = Field(default=3, ge=1, le=1000)
+    n_step: PerSource[Annotated[int, Field(ge=1, le=1000)]] = _default(
+        {"sim": 3, "pixels": 3, "window": 8}
+    )
     """How many rewards a target sums."""
     target_rate: float = Field(default=0.02, gt=0, le=1)
     """How far the target network follows at each update."""
@@ -121,7 +123,7 @@ class Dqn(Section, frozen=True):
     """A limit on the gradient."""
     first_epsilon: Share = 1
     """The chance of a random action at the start. With `--init` or `--demos`, 1 becomes 0.1."""
-    final_epsilon: Share = 0.03
+    final_epsilon: Share = 0.01
     """The least that it falls to."""
     explore_steps: PerSource[PositiveInt] = _default({"sim": 1000, "pixels": 1000, "window": 500})
     """Over how many steps of each copy it falls."""

@@ -12,7 +12,7 @@ from playglass.profile.menus import MenuStep
 from playglass.profile.schema import Profile
 from playglass.scene import LOST, NO_SCREEN, PLAYING, RESETTING, SUSPENDED, Scene
 from playglass.sources import troubles
-from playglass.sources.menus import Place, Script
+from playglass.sources.menus import PAUSE_S, Place, Script
 from playglass.vision.frames import packed, same_picture
 from playglass.vision.reader import Vision
 from playglass.vision.scan import is_blank
@@ -110,8 +110,11 @@ class Copy:
             return
         before, self.frame = self.frame, self.desktop.grab()
         self._state.time_s, popup = now_s, self.desktop.popup()
+        if popup is None and self._popup is not None:
+            self._ready_s = now_s + PAUSE_S  # toolkits drop a click that comes with the focus
         self._popup, self.hindrance = popup, self.desktop.hindrance()
         if self.hindrance is not None:
+            self._state.bridged = False
             status = SUSPENDED if self.playing else self._state.status
             self._leave_play(status, max(self._give_up_s, now_s + self._patience_s()))
             return
@@ -123,7 +126,7 @@ class Copy:
         blank, screen = is_blank(packed(self.frame)), self._screen()
         ending = screen in self._ending_screens and self._state.status != RESETTING
         if ending or (self.playing and not blank and screen is None and popup is None):
-            self._state.status = PLAYING
+            self._state.status, self._state.bridged = PLAYING, True
             self._check_motion(now_s, before, self.frame)
             return
         if self.playing:
@@ -215,6 +218,7 @@ class Copy:
         self._ready_s = now_s if self._ready_s is None else self._ready_s
         if now_s - self._ready_s >= self._profile.window.settle_s:
             self.desktop.settle()
+            self._state.bridged = True
             self._state.status, self._launching, self._popup = PLAYING, False, None
             self._moved_s, self._inputs_ignored = now_s, 0
 

@@ -1,9 +1,7 @@
 """Read a number by laying learned glyphs over its ink. In doubt, it is unreadable."""
 
 import math
-from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
 
 import cv2
 import numpy as np
@@ -11,17 +9,16 @@ import numpy as np
 from playglass.compiled import Array, inline, kernel, record
 from playglass.errors import ProfileError
 from playglass.profile.readings import Digits, sample_files
-from playglass.vision.frames import packed, read_image, sample_of
-from playglass.vision.glyphs import Glyph, learn_glyphs, least_gap
+from playglass.vision.frames import read_image, sample_of
+from playglass.vision.glyphs import Glyph, learn_glyphs
+from playglass.vision.panel import COVERED, EMPTY, INK, Panel
 from playglass.vision.view import Palette
 
-EMPTY, INK, COVERED = range(3)
 SHAPE = record(digit="i4", first="i4", last="i4", width="i4", height="i4", left="i4", right="i4")
 """A glyph's pixels, its upright width, and how far it leans out to either side."""
 
 MAX_DIGITS, MAX_SAMPLE_PIXELS = 15, 1000 * 200
 _MOST_WRONG, _LEAST_SEEN, _STRAY = 0.3, 0.5, 0.35  # shares of a glyph's ink
-_PLAIN, _PANEL_TOLERANCE = 0.9, 32
 
 
 class DigitReader:
@@ -33,14 +30,14 @@ class DigitReader:
         files = sample_files(settings.samples)
         crops = [sample_of(read_image(path), settings.region, size) for _, path in files]
         masks = [self._inked(crop, path) for crop, (_, path) in zip(crops, files, strict=True)]
-        self._panel = _panel(crops, masks)
+        self._panel = Panel.learn(crops, masks)
         masks = [self._after_label(mask, found_or_whole=True) for mask in masks]
         self._take(
             learn_glyphs([(digits, mask) for (digits, _), mask in zip(files, masks, strict=True)])
         )
         self._read_cells = lru_cache(256)(self._decode)  # a number changes far less than a frame
         for (digits, path), mask in zip(files, masks, strict=True):
-            if self._decode(mask.tobytes(), mask.shape, False) != int(digits):
+            if self._decode(mask.tobytes(), mask.shape) != int(digits):
                 raise ProfileError(
                     f"{path} does not read as {digits} with the digits that the samples teach. "
                     "Check each file's name, and that the number alone has the colour in it."
@@ -53,18 +50,9 @@ class DigitReader:
     def read(self, crop: Array) -> float:
         cells = self._palette.mask(crop, self._settings.colour)
         if self._panel is not None:
-            other = (cv2.inRange(crop, *self._panel) == 0) & (cells == EMPTY)
-            covered = np.count_nonzero(other)
-            # Too few pixels to turn one digit into another cannot fake a perfect match.
-            if covered < self._least_gap and not math.isnan(value := self._read(cells, exact=True)):
-                return value
-            if covered < _PLAIN * np.count_nonzero(cells == EMPTY):  # or else the panel changed
-                cells[other] = COVERED
-        return self._read(cells, exact=False)
-
-    def _read(self, cells: Array, exact: bool) -> float:
+            self._panel.mark_covered(crop, cells)
         cells = self._after_label(cells, found_or_whole=False)
-        return self._read_cells(cells.tobytes(), cells.shape, exact)
+        return self._read_cells(cells.tobytes(), cells.shape)
 
     def _inked(self, picture: Array, path: object) -> Array:
         mask = self._palette.mask(picture, self._settings.colour)
@@ -101,10 +89,9 @@ class DigitReader:
         self._pixels = np.array(
             [pixel for g in glyphs for pixel in zip(g.x, g.y, strict=True)], int
         )
-        self._least_gap = least_gap(glyphs)
         self._least_ink = min((len(each.x) for each in glyphs), default=1)
 
-    def _decode(self, data: bytes, shape: tuple[int, ...], exact: bool) -> float:
+    def _decode(self, data: bytes, shape: tuple[int, ...]) -> float:
         cells = np.frombuffer(data, np.uint8).reshape(shape)
         if not (len(self._shapes) and (cells == INK).any()):
             return math.nan
@@ -119,7 +106,7 @@ class DigitReader:
         for index, x in placed:
             own = self._pixels[shapes["first"][index] : shapes["last"][index]]
             at = own[:, 1] + tops[index, x], own[:, 0] + x
-            if (exact and not cells[at].all()) or not self._is_sure(cells[at], gains, index, x):
+            if not self._is_sure(cells[at], gains, index, x):
                 return math.nan
             left[at] = np.where(left[at] == INK, EMPTY, left[at])
         if not 0 < len(placed) <= MAX_DIGITS or not self._is_whole(left, placed, gains):
@@ -154,24 +141,6 @@ class DigitReader:
             for start, stop in gaps
             for fits, own in zip(gains, widths, strict=True)
         )
-
-
-def _panel(crops: Iterable[Array], masks: Iterable[Array]) -> tuple[Any, Any] | None:
-    """Return the bounds of the colour behind the digits, if it is plain. Any other covers them."""
-    behind = np.concatenate(
-        [
-            packed(crop)[cv2.dilate(mask, np.ones((3, 3), np.uint8)) == 0]
-            for crop, mask in zip(crops, masks, strict=True)
-        ]
-    )
-    pixels = behind.view(np.uint8).reshape(-1, 4)[:, :3]
-    usual = np.median(pixels, axis=0) if len(pixels) else None
-    if (
-        usual is None
-        or (np.abs(pixels - usual).max(axis=1) <= _PANEL_TOLERANCE / 2).mean() < _PLAIN
-    ):
-        return None
-    return (*(usual - _PANEL_TOLERANCE), 0), (*(usual + _PANEL_TOLERANCE), 255)
 
 
 @kernel

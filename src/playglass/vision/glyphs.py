@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -46,12 +45,6 @@ def learn_glyphs(samples: Sequence[tuple[str, Array]]) -> list[Glyph]:
             if len(same) < MAX_SHAPES and all(_unlike(each.upright, shape) for each in same):
                 glyphs.append(glyph)
     return glyphs
-
-
-def least_gap(glyphs: list[Glyph]) -> float:
-    """Return in how few pixels the shapes of two digits differ."""
-    pairs = [(a, b) for a, b in combinations(glyphs, 2) if a.digit != b.digit]
-    return min((_unlike(a.upright, b.upright) * len(a.x) for a, b in pairs), default=0)
 
 
 def _upright(mask: Array, slant: float) -> tuple[Array, Array]:

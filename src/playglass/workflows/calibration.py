@@ -68,10 +68,11 @@ def measure_load(arena: Arena) -> Load:
     return Load(ours / arena.rows, share, memory / 2**20, max(1, int(min(limits))))
 
 
-def carried_copies(profile: Profile, speed: float) -> int:
-    if most_copies(profile, "window") == 1:
+def carried_copies(profile: Profile, speed: float, announce: Callable[[str], None]) -> int:
+    if most_copies(profile, "window") == 1 or profile.selfplay.enabled:
         return 1
     with _playing(profile, 1, speed) as arena:
+        announce("Measuring how many copies this machine carries")
         return measure_load(arena).copies
 
 

@@ -82,8 +82,7 @@ def train(
     head_start, game = planning.head_start(game, policy, recordings)
     instances = instances or planning.default_copies(game, where, algo, steps)
     if instances is None:
-        listener.checking("Measuring how many copies this machine carries")
-        carried = calibration.carried_copies(game, speed)
+        carried = calibration.carried_copies(game, speed, listener.checking)
         instances = planning.fewer_copies(game, where, algo, steps, carried)
     plan = Plan(path, game, where, algo, instances, seed, budget, False, head_start, pause=pause)
     return _train(plan, speed, evaluate, listener)

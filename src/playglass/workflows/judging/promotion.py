@@ -25,7 +25,7 @@ def promote(run: Run, stochastic: bool = False) -> dict[str, Any]:
     entries = snapshots.entries
     if source != "sim":
         # Few episodes rank noisily, so only late snapshots stand: a wrong pick then costs little.
-        entries = snapshots.spread(_SLOW_CANDIDATES, first=len(entries) // 2)
+        entries = snapshots.spread(_SLOW_CANDIDATES, first=2 * len(entries) // 3)
     budget = affordable(run, source, len(entries), share=0.15, sim_episodes=64)
     profile = metered(load_profile(run.profile, {"game.episode_s": budget.seconds}))
     opponents = None

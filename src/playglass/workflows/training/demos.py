@@ -64,7 +64,7 @@ class _Replayer:
         step, nothing = self.pilot.step, np.zeros(1, np.float32)
         outcome = step.reward, step.terminated, step.valid, step.observation
         self.buffer.add(self._actions, nothing, nothing, *outcome)
-        if moments:
+        if moments and step.live[0]:
             self._actions = self._nearest_actions(moments)
             self.pilot.act(self._actions)
 

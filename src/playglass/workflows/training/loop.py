@@ -64,6 +64,7 @@ class ControlLoop:
         self._needs_first_cycle = plan.algo != "ppo" and not start.accounting.completed_cycles
         # With replay no step is too old, so a rollout grows until the learner is free for it.
         self._replays, self._pauses = plan.algo == "dqn", plan.pause
+        self._acted: tuple[Array, ...] = ()
         self._gathering = Delivery()
         self._waiting: Delivery | None = None
         self._learning: Future[Lesson] | None = None
@@ -116,10 +117,15 @@ class ControlLoop:
         actions, log_probabilities, values = self._explorer.act(
             step.observation, step.live, moment, self._rng
         )
+        if arena.real_time and self._acted:  # behind a dialog, the last action still stands
+            waiting = arena.pilot.memory.seats["waiting"]
+            for new, old in zip((actions, log_probabilities), self._acted, strict=True):
+                new[waiting] = old[waiting]
+        self._acted = actions, log_probabilities
         was_live = step.live.any()
         arena.step(actions)
         outcome = step.reward, step.terminated, step.valid, step.observation
-        if was_live or step.live.any():  # a long wait must not fill the memory
+        if was_live or step.live.any() or step.valid.any():  # a long wait must not fill the memory
             self._buffer.add(actions, log_probabilities, values, *outcome)
         self._steps += self._buffer.transitions - before
         self._terms += step.terms
