@@ -15,7 +15,7 @@ import pygame
 
 from playglass import load_profile
 from playglass.desktop.display import PrivateDisplay
-from playglass.desktop.x11 import OwnedX11
+from playglass.desktop.x11_capture import OwnedX11
 from playglass.envs.arena import Arena
 from playglass.workflows.calibration import true_speed
 

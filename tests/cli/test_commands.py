@@ -165,7 +165,7 @@ def test_json_output_holds_nothing_else():
 )
 def test_play_and_watch_show_the_game_until_escape(command, pixel, colour, tidy):
     from playglass.desktop.display import PrivateDisplay
-    from playglass.desktop.x11 import OwnedX11
+    from playglass.desktop.x11_capture import OwnedX11
 
     display = PrivateDisplay((1280, 800))
     window = OwnedX11(display.name, display.authority)

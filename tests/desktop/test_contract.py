@@ -96,7 +96,9 @@ def test_a_new_launch_is_found_and_the_old_game_is_gone(desktop):
 
 
 def test_a_paused_game_stands_still_and_then_goes_on(desktop):
+    until(desktop.answers)
     desktop.pause(True)
+    until(lambda: not any(desktop.answers() for _ in range(20)))
     until(
         lambda: all(
             (desktop.grab() == first).all() for first in [desktop.grab()] for _ in range(500)
@@ -105,6 +107,7 @@ def test_a_paused_game_stands_still_and_then_goes_on(desktop):
     before = desktop.grab()
     desktop.pause(False)
     assert until(lambda: (desktop.grab() != before).any())
+    assert until(desktop.answers)
 
 
 def resources(backend):

@@ -34,7 +34,7 @@ class FakeDesktop:
     def __init__(self, clock):
         self.clock, self.launches, self.presses, self.held = clock, [], [], frozenset()
         self.frames, self.state, self.code, self.deaf = 0, "closed", None, False
-        self.moves, self.dialog, self.hindered = [], None, None
+        self.moves, self.dialog, self.hindered, self.answering = [], None, None, None
 
     def launch(self, seed):
         self.launches.append(seed)
@@ -55,7 +55,7 @@ class FakeDesktop:
         if LEAVES.get(self.state) in keys and not self.deaf:
             self.state = "play"
 
-    def point(self, x, y, relative=False):
+    def point(self, x, y, relative=False, in_popup=False):
         self.pointer = x, y
         self.moves.append((x, y, "mouse_left" in self.held))
 
@@ -64,6 +64,9 @@ class FakeDesktop:
 
     def hindrance(self):
         return self.hindered
+
+    def answers(self):
+        return self.answering
 
     def settle(self):
         pass
@@ -159,10 +162,32 @@ def test_a_copy_that_fails_in_play_is_lost_and_then_replaced(state, code):
     assert (len(rig.game.launches), len(rig.other.launches)) == (2, 1)
 
 
-def test_a_still_picture_is_not_frozen_while_nothing_is_pressed():
-    rig = Rig()
-    rig.game.state = "frozen"
-    assert all(rig.step()[0] == PLAYING for _ in range(400))  # 20 s
+@pytest.mark.parametrize(
+    ("answering", "moving_steps", "overrides", "keys", "hung_after_s"),
+    [
+        (True, 200, {}, [("left",), ()], None),  # it pushes against a wall
+        (None, 0, {}, [()], None),  # a picture that has never moved by itself
+        (
+            True,
+            0,
+            {"actions.move.idle": {"point": [5, 5]}},
+            [("left",), ("right",)],
+            None,
+        ),  # it keeps missing
+        (False, 0, {}, [()], 3),
+        (True, 0, {}, [("left",), ("right",)], 3),
+        (None, 200, {}, [()], 30),
+    ],
+)
+def test_a_still_picture_is_a_hang_only_on_proof(
+    answering, moving_steps, overrides, keys, hung_after_s
+):
+    rig = Rig(overrides)
+    for _ in range(moving_steps):
+        rig.step()
+    rig.game.state, rig.game.answering = "frozen", answering
+    lost = next((0.05 * i for i in range(800) if rig.step(*keys[i % len(keys)])[0] == LOST), None)
+    assert lost == (hung_after_s and pytest.approx(hung_after_s, abs=0.2))
 
 
 def test_a_copy_that_keeps_failing_stops_everything_with_the_cause():

@@ -209,3 +209,10 @@ def test_spaceprox_is_seen_alike_under_other_brightness_gamma_or_an_overlay(
                 np.ravel(centres(best, plain, name)), abs=1
             )
         assert (seen.terrain != plain.terrain).mean() < 0.01 or moment == 39  # the game is over
+
+
+def test_one_class_can_leave_out_the_objects_of_another():
+    sets = {"colours.any": "r + g > 100", "objects.rock": {"colour": "any", "apart_from": "square"}}
+    profile, frame = load_profile(TOY_PROFILE, sets), paint()
+    frame[10:20, 10:20], frame[50:60, 50:60], frame[90:100, 90:100] = 200, GREEN, (0, 0, 200, 255)
+    assert centres(profile, read(profile, frame), "rock") == [(15, 15), (95, 95)]

@@ -7,7 +7,8 @@ from playglass.errors import PlayglassError
 
 
 def main() -> None:
-    from playglass.cli.commands import app
+    from playglass.cli import commands, preparing  # noqa: F401 - they add themselves to the app
+    from playglass.cli.app import app
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(

@@ -1,52 +1,20 @@
-"""The commands. Each imports its workflow when it runs, so that --help is quick."""
+"""The commands that train and judge."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Option
 
 import playglass
 from playglass.cli import options as opt
+from playglass.cli.app import app, emit
 from playglass.errors import PlayglassError
-
-app = Typer(
-    help="Train agents on ordinary games by looking at the window and pressing keys.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-
-
-def _version(wanted: bool) -> None:
-    if wanted:
-        print(f"playglass {playglass.__version__}")
-        raise Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, Option("--version", callback=_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
-
-
-def _emit(result: dict[str, Any], as_json: bool, printer: str) -> None:
-    if as_json:
-        print(json.dumps(result, indent=2))
-    else:
-        from playglass.cli import printing
-
-        getattr(printing, printer)(result)
 
 
 @app.command("list")
 def list_(as_json: opt.Json = False) -> None:
     """List the bundled profiles."""
-    _emit({"profiles": playglass.list_profiles()}, as_json, "profiles")
+    emit({"profiles": playglass.list_profiles()}, as_json, "profiles")
 
 
 @app.command()
@@ -109,7 +77,7 @@ def train(
         chosen["device"] = device
         run = playglass.train(game, **chosen) if game else playglass.resume(str(resume), **chosen)
     page = str(run.path / "report.html") if evaluate else None
-    _emit({"run": str(run.path), "report": page, **run.summary}, as_json, "run")
+    emit({"run": str(run.path), "report": page, **run.summary}, as_json, "run")
 
 
 @app.command("eval")
@@ -146,7 +114,7 @@ def evaluate(
             overrides=opt.overrides(sets, attach),
             on_progress=on_progress,
         )
-    _emit(result, as_json, "evaluation")
+    emit(result, as_json, "evaluation")
 
 
 @app.command()
@@ -171,7 +139,7 @@ def probe(
         stochastic=stochastic,
         overrides=opt.overrides(sets, attach),
     )
-    _emit(result, as_json, "probe")
+    emit(result, as_json, "probe")
 
 
 @app.command()
@@ -183,7 +151,7 @@ def report(
     as_json: opt.Json = False,
 ) -> None:
     """Write an HTML report on a run, or one that compares runs."""
-    _emit({"report": str(playglass.report(*runs, out=out))}, as_json, "report")
+    emit({"report": str(playglass.report(*runs, out=out))}, as_json, "report")
 
 
 @app.command()
@@ -199,7 +167,7 @@ def study(
 
     with counting("trials") as on_progress:
         result = playglass.study(file, out=out, workers=workers, ray=ray, on_progress=on_progress)
-    _emit(result, as_json, "study")
+    emit(result, as_json, "study")
 
 
 @app.command()
@@ -249,89 +217,3 @@ def play(
 ) -> None:
     """Play a bundled game yourself."""
     playglass.play(game, vs, seed)
-
-
-@app.command()
-def see(
-    profile: opt.Profile,
-    image: Annotated[Path | None, Option(help="A screenshot. Default: start the game.")] = None,
-    overlay: Annotated[Path | None, Option(help="Draw what was found into this file.")] = None,
-    save: Annotated[Path | None, Option(help="Save the plain frame as a PNG file.")] = None,
-    title: Annotated[str, Option(help="The window title that goes with --image.")] = "",
-    source: opt.Source = None,
-    attach: opt.Attach = None,
-    sets: opt.Sets = None,
-    as_json: opt.Json = False,
-) -> None:
-    """Print what vision finds in one frame."""
-    result = playglass.see(
-        profile,
-        image=image,
-        overlay=overlay,
-        save=save,
-        title=title,
-        source=source,
-        overrides=opt.overrides(sets, attach),
-    )
-    _emit(result, as_json, "sight")
-
-
-@app.command()
-def doctor(
-    profile: opt.Profile,
-    seconds: Annotated[float, Option(help="The longest wait for a life to end.")] = 60,
-    speed: opt.Speed = None,
-    attach: opt.Attach = None,
-    sets: opt.Sets = None,
-    as_json: opt.Json = False,
-) -> None:
-    """Try everything in a profile once on the real game, and say how to mend what fails."""
-    from playglass.cli import printing
-
-    result = playglass.doctor(
-        profile,
-        seconds=seconds,
-        speed=1 if speed is None else speed,
-        overrides=opt.overrides(sets, attach),
-        on_check=None if as_json else printing.check,
-    )
-    _emit(result, as_json, "diagnosis")
-    raise Exit(0 if result["ok"] else 1)
-
-
-@app.command()
-def record(
-    profile: opt.Profile,
-    out: Annotated[Path | None, Option(help="Default: a new file in recordings/.")] = None,
-    minutes: Annotated[float | None, Option(help="Stop after this much play.")] = None,
-    attach: opt.Attach = None,
-    sets: opt.Sets = None,
-    as_json: opt.Json = False,
-) -> None:
-    """Record your own play, for `train --demos`."""
-    from playglass.cli import printing
-
-    overrides = opt.overrides(sets, attach)
-    result = playglass.record(
-        profile, out=out, minutes=minutes, overrides=overrides, on_start=printing.recording_began
-    )
-    _emit(result, as_json, "recording")
-
-
-@app.command()
-def studio(
-    profile: Annotated[
-        str,
-        Argument(metavar="PROFILE", help="A TOML file, new or old, or a bundled name to extend."),
-    ] = "my-game.toml",
-    port: Annotated[int, Option(help="Default: any free one.", show_default=False)] = 0,
-    browser: Annotated[bool, Option(help="Open the page in your browser.")] = True,
-) -> None:
-    """Make a profile by pointing at the game, in a local web page."""
-
-    def announce(address: str) -> None:
-        print(
-            f"The studio is at {address}\nKeep that address to yourself. Ctrl-C stops.", flush=True
-        )
-
-    playglass.open_studio(profile, port=port, browser=browser, on_start=announce)

@@ -51,6 +51,9 @@ class Backend(Protocol):
 
     def is_minimised(self, handle: int) -> bool: ...
 
+    def answers(self, handle: int) -> bool | None:
+        """Whether its program has taken events since the last call; None if it cannot be asked."""
+
     def has_focus(self, handle: int) -> bool: ...
 
     def activate(self, handle: int) -> None:
@@ -97,10 +100,13 @@ class Desktop(Protocol):
         """Return the window's title."""
 
     def popup(self) -> str | None:
-        """Return the title of a further window of the game. Input then goes to that one."""
+        """Return the title of a further window of the game. Keys then go to that one."""
 
     def settle(self) -> None:
         """Take the game's present windows for its usual ones, which are not popups."""
+
+    def answers(self) -> bool | None:
+        """Whether the game has taken events since the last call; None if it cannot be asked."""
 
     def hindrance(self) -> str | None:
         """Say why input cannot be sent now, or could not since the last call."""
@@ -108,8 +114,8 @@ class Desktop(Protocol):
     def hold(self, keys: frozenset[str]) -> None:
         """Press and release whatever it takes for exactly these keys and buttons to be down."""
 
-    def point(self, x: float, y: float, relative: bool = False) -> None:
-        """Move the pointer, in the picture's pixels. It stays inside the client area."""
+    def point(self, x: float, y: float, relative: bool = False, in_popup: bool = False) -> None:
+        """Move the pointer, in the picture's pixels or the popup's. It stays in that window."""
 
     def pause(self, paused: bool) -> None:
         """Stop the game's processes, or let them go on."""

@@ -56,6 +56,9 @@ class HostedGame(ABC):
     def title(self) -> str:
         return self._backend.title(self._main.handle) if self._backend and self._main else ""
 
+    def answers(self) -> bool | None:
+        return self._backend.answers(self._main.handle) if self._backend and self._main else None
+
     def popup(self) -> str | None:
         if self._backend is None or self._main is None:
             return None
@@ -81,8 +84,8 @@ class HostedGame(ABC):
             for key in sorted(keys - before, key=lambda key: (not _is_modifier(key), key)):
                 self._backend.press(key, True)
 
-    def point(self, x: float, y: float, relative: bool = False) -> None:
-        target = self._popup or self._main
+    def point(self, x: float, y: float, relative: bool = False, in_popup: bool = False) -> None:
+        target = self._popup if in_popup else self._main
         if (
             self._backend is None
             or target is None

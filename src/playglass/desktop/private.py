@@ -6,7 +6,7 @@ from playglass.desktop.contract import WindowInfo
 from playglass.desktop.display import PrivateDisplay
 from playglass.desktop.hosted import HostedGame
 from playglass.desktop.launcher import Launcher
-from playglass.desktop.x11 import OwnedX11
+from playglass.desktop.x11_capture import OwnedX11
 from playglass.profile.schema import Profile
 
 _SMALLEST_DISPLAY = 1280, 1024

@@ -47,6 +47,6 @@ def open_backend() -> Backend:
             f"This needs an X11 desktop, and yours is {found}. Log in to an X11 session, or give "
             f"game.command and let playglass start the game on a private display. {_ELSEWHERE}"
         )
-    from playglass.desktop.x11 import SharedX11
+    from playglass.desktop.x11_capture import SharedX11
 
     return SharedX11(os.environ["DISPLAY"])

@@ -81,6 +81,10 @@ class SharedDesktop(HostedGame):
         with self._lock:
             return super().popup()
 
+    def answers(self) -> bool | None:
+        with self._lock:
+            return super().answers()
+
     def hindrance(self) -> str | None:
         with self._lock:
             self._may_send()
@@ -91,19 +95,18 @@ class SharedDesktop(HostedGame):
         with self._lock:
             if not self._may_send():
                 return
-            if not (keys - self._held).isdisjoint(BUTTONS):
+            if not ((keys - self._held).isdisjoint(BUTTONS) or self._is_pointed_at()):
                 super().point(0, 0, relative=True)  # the user may have moved it out
-                target = self._popup or self._main
-                if target is None or not self._backend.is_under_pointer(target.handle):
+                if not self._is_pointed_at():
                     self._hindered, keys = COVERED, keys.difference(BUTTONS)
             self._keeper.note(keys | self._held)
             super().hold(keys)
             self._keeper.note(keys)
 
-    def point(self, x: float, y: float, relative: bool = False) -> None:
+    def point(self, x: float, y: float, relative: bool = False, in_popup: bool = False) -> None:
         with self._lock:
             if self._may_send():
-                super().point(x, y, relative)
+                super().point(x, y, relative, in_popup)
 
     def user_input(self, keys: frozenset[str]) -> tuple[frozenset[str], tuple[float, float]] | None:
         """Return which of some keys are down, and the pointer's place as a share of the picture.
@@ -124,6 +127,15 @@ class SharedDesktop(HostedGame):
         with self._lock, self._resources:
             self.hold(frozenset())
             self._main = self._popup = None
+
+    def _is_pointed_at(self) -> bool:
+        """Whether a click would land in the game, and not on its frame or on another window."""
+        x, y = self._backend.pointer()
+        for window in filter(None, (self._popup, self._main)):
+            area = self._backend.area(window.handle)
+            if area and 0 <= x - area.left < area.width and 0 <= y - area.top < area.height:
+                return self._backend.is_under_pointer(window.handle)
+        return False
 
     def _is_named(self) -> bool:
         return any([self._settings.title, self._settings.class_name, self._settings.process])

@@ -35,6 +35,7 @@ _MOUSE, _KEYBOARD = 0, 1
 _MOVE, _IS_EXTENDED, _KEY_UP, _BY_SCAN_CODE = 0x1, 0x1, 0x2, 0x8
 _PER_MONITOR_V2, _SWAPPED_BUTTONS, _ROOT, _RESTORE = -4, 23, 2, 9
 _EXTENDED_STYLE, _TOOL_WINDOW, _QUERY = -20, 0x80, 0x1000
+_UNLESS_HUNG, _ANSWER_MS = 0x2, 20
 _TRIES = 3  # SetCursorPos fails now and then
 
 
@@ -73,6 +74,9 @@ class Win32:
 
     def is_minimised(self, handle: int) -> bool:
         return bool(user32.IsIconic(handle))
+
+    def answers(self, handle: int) -> bool | None:
+        return bool(user32.SendMessageTimeoutW(handle, 0, 0, 0, _UNLESS_HUNG, _ANSWER_MS, None))
 
     def has_focus(self, handle: int) -> bool:
         return user32.GetForegroundWindow() == handle

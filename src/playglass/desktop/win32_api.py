@@ -38,6 +38,7 @@ user32 = _library(
         (_HANDLE, _HANDLE),
     ),
     GetWindowThreadProcessId=(w.DWORD, _HANDLE, c_void_p),
+    SendMessageTimeoutW=(_HANDLE, _HANDLE, w.UINT, w.WPARAM, w.LPARAM, w.UINT, w.UINT, c_void_p),
     GetWindowLongW=(w.LONG, _HANDLE, _INT),
     GetForegroundWindow=(_HANDLE,),
     GetAncestor=(_HANDLE, _HANDLE, w.UINT),

@@ -94,8 +94,7 @@ class X11Input:
     @if_gone(frozenset())
     def keys_down(self, among: Iterable[str]) -> frozenset[str]:
         keymap = self._display.query_keymap()
-        while self._display.pending_events():  # nothing reads them, and they would pile up
-            self._display.next_event()
+        self._take_events()  # or they would pile up
 
         def is_down(key: str) -> bool:
             if key in BUTTONS:
@@ -108,6 +107,13 @@ class X11Input:
         with contextlib.suppress(*GONE):
             self._display.sync()
             self._display.close()
+
+    def _take_events(self) -> None:
+        for _ in range(self._display.pending_events()):
+            self._notice(self._display.next_event())
+
+    def _notice(self, event: Any) -> None:
+        pass
 
     def _code(self, key: str) -> int:
         name = _KEYSYMS.get(key, key)

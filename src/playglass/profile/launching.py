@@ -77,8 +77,8 @@ class Window(Section, frozen=True):
     settle_s: NonNegativeFloat = 0
     """How long the game must look playable before a life starts."""
     frozen_s: NonNegativeFloat = 3
-    """The game has hung if its picture stays the same for this long through 8 changes of input,
-    or for ten times as long. It is off at 0, with `controls.turn`, and with a `still` ending."""
+    """The game has hung if its picture stays the same for this long, and it ignores the window
+    system or every key. The check is off at 0, with `controls.turn`, and with a `still` ending."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -35,7 +35,7 @@ class MenuStep(Section, frozen=True):
     type: str | None = Field(default=None, max_length=200)
     """Type letters, digits, spaces, commas, full stops and hyphens."""
     click: Point | None = None
-    """Click at `[x, y]`; in a popup, in its own pixels."""
+    """Click at `[x, y]`; on a screen that is known by its `popup`, in that window's own pixels."""
     onto: str | None = None
     """Click on the first such object, if one is seen."""
     drag: Annotated[tuple[Point, ...], Field(min_length=2)] | None = None

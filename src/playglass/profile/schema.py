@@ -36,7 +36,7 @@ KeyPath = tuple[str | int, ...]
 # Wherever one of these keys stands, its value names entries of that section.
 _REFERS_TO = {
     **dict.fromkeys(("colour", "empty"), "colours"),
-    **dict.fromkeys(("object", "absent", "present", "count", "onto"), "objects"),
+    **dict.fromkeys(("object", "absent", "present", "count", "onto", "apart_from"), "objects"),
     **dict.fromkeys(("player", "target", "shot", "near"), "objects"),
     **dict.fromkeys(("reading", "implies"), "readings"),
     **dict.fromkeys(("ending", "against"), "endings"),
@@ -83,7 +83,8 @@ class Profile(Section, frozen=True):
     endings: Endings = Field(default_factory=dict)
 
     main_metric: str | None = None
-    """The metric that decides verdicts and promotion. The default is the first."""
+    """The metric that decides verdicts and promotion. The default is the first. A profile with
+    no `[metrics]` has `survival_s`, and `score` if there is such a reading."""
     metrics: Metrics = Field(default_factory=dict)
     probe: Probe = Probe()
     gates: dict[Name, Gate] = Field(default_factory=dict)
@@ -175,6 +176,14 @@ class Profile(Section, frozen=True):
         table = self.as_table()
         return {section: table.get(section) for section in PILOT_SECTIONS}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _judge_by_score(cls, table: Any) -> Any:
+        readings = table.get("readings") if isinstance(table, dict) else None
+        if isinstance(readings, dict) and "score" in readings and not table.get("metrics"):
+            return table | {"metrics": {"score": {"kind": "gain", "reading": "score"}}}
+        return table
+
     @model_validator(mode="after")
     def _check_values(self) -> Self:
         for path, value in _values((), self):
@@ -203,6 +212,9 @@ class Profile(Section, frozen=True):
             raise KeyProblem(("game", "command"), message)
         if not (self.features or self.picture):
             raise KeyProblem(("features",), "the agent would see nothing. Add some, or [picture].")
+        for index, (name, wanted) in enumerate(self.objects.items()):
+            if not set(wanted.apart_from) <= set(list(self.objects)[:index]):
+                raise KeyProblem(("objects", name, "apart_from"), "list those objects before it.")
         if self.window.stop_key in self.keys:
             raise KeyProblem(("window", "stop_key"), "the agent presses this key. Choose another.")
         for term in self.reward.values():

@@ -74,6 +74,8 @@ class ObjectClass(Section, frozen=True):
     """Parts with a gap of up to this much are one blob."""
     max_count: int = Field(default=8, ge=1, le=512)
     """The largest are kept."""
+    apart_from: Several[str] = ()
+    """Drop any whose centre lies in the box of one of these objects, which are listed earlier."""
     core: Core | None = None
     """A mark that gives the blob's centre, unless it gives the heading."""
     heading: Literal["tip", "axis", "core"] | None = None

@@ -12,6 +12,7 @@ from playglass.profile.menus import MenuStep
 from playglass.profile.schema import Profile
 from playglass.scene import LOST, NO_SCREEN, PLAYING, RESETTING, SUSPENDED, Scene
 from playglass.sources import troubles
+from playglass.sources.hangs import HangWatch
 from playglass.sources.menus import PAUSE_S, Place, Script
 from playglass.vision.frames import packed, same_picture
 from playglass.vision.reader import Vision
@@ -20,8 +21,6 @@ from playglass.vision.scan import is_blank
 MAX_FAILURES = 3
 RETRY_S = 1.0  # a screen that outlasts its steps by this long gets them again
 CLOSING_S = 0.5  # a game whose window has gone has this long to say how it exited
-FROZEN_INPUTS = 8  # a still picture is frozen once this many changes of input have not moved it,
-FROZEN_ALONE = 10  # or after this many times window.frozen_s
 
 
 class Copy:
@@ -46,7 +45,7 @@ class Copy:
         self._state, self._speed = scene.rows[row], speed
         self._screens = list(profile.screens)
         self._ending_screens = {e.screen for e in profile.endings.values() if e.kind == "screen"}
-        self._exit_ends, self._frozen_s = profile.ends_by("exit"), profile.frozen_s
+        self._exit_ends, self._hangs = profile.ends_by("exit"), HangWatch(profile, desktop)
         self._seed: int | None = None
         self._launch_due = self._launching = False
         self._give_up_s = 0.0
@@ -56,7 +55,6 @@ class Copy:
         self._screens_met: set[str] = set()
         self._held: frozenset[str] = frozenset()
         self._popup: str | None = None
-        self._moved_s, self._inputs_ignored = 0.0, 0
         self._has_worked, self._failures = False, 0
 
     @property
@@ -65,15 +63,15 @@ class Copy:
 
     def hold(self, keys: frozenset[str]) -> None:
         if keys != self._held:
+            self._hangs.pressed(keys - self._held)
             self._held = keys
-            self._inputs_ignored += 1
             self.desktop.hold(keys)
 
     def point(self, x: float, y: float, relative: bool = False) -> None:
         """Move the pointer, in the profile's pixels."""
         if self.frame is not None:
             game, (height, width) = self._profile.game, self.frame.shape[:2]
-            if game.pointer == "scaled" and self._popup is None:
+            if game.pointer == "scaled":
                 x, y = x * width / game.size[0], y * height / game.size[1]
             self.desktop.point(x, y, relative)
 
@@ -201,7 +199,10 @@ class Copy:
         if obstacle is not None and now_s > self._give_up_s:
             self._fail(obstacle)
         elif script and (stroke := script.advance(now_s)):
-            if stroke.place is not None:
+            in_popup = self._scripted and self._profile.screens[self._scripted].popup is not None
+            if stroke.place is not None and in_popup and self._popup is not None:
+                self.desktop.point(*stroke.place, in_popup=True)
+            elif stroke.place is not None:
                 self.point(*stroke.place)
             self.hold(stroke.keys)
 
@@ -220,16 +221,15 @@ class Copy:
             self.desktop.settle()
             self._state.bridged = True
             self._state.status, self._launching, self._popup = PLAYING, False, None
-            self._moved_s, self._inputs_ignored = now_s, 0
+            self._hangs.begin(now_s)
 
     def _check_motion(self, now_s: float, before: Array | None, frame: Array) -> None:
         if before is None or not same_picture(before, frame):
-            self._moved_s, self._inputs_ignored, self._has_worked = now_s, 0, True
-            self._state.still = 0
+            self._hangs.moved(now_s)
+            self._state.still, self._has_worked = 0, True
             return
         self._state.still += 1
-        times = 1 if self._inputs_ignored >= FROZEN_INPUTS else FROZEN_ALONE
-        if 0 < self._frozen_s * times < now_s - self._moved_s:
+        if self._hangs.has_hung(now_s):
             self._fail(troubles.FROZEN)
 
     def _fail(self, problem: str) -> None:

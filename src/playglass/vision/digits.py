@@ -101,26 +101,39 @@ class DigitReader:
         gains = np.full((len(shapes), cells.shape[1]), -1e9)
         tops = np.zeros(gains.shape, np.int64)
         _fit_shapes(cells, shapes, self._pixels, gains, tops)
-        placed = _best_row(gains, shapes["width"].tolist(), shapes["height"].tolist())
+        total, placed = self._best_row(gains)
         left = cells.copy()
         for index, x in placed:
             own = self._pixels[shapes["first"][index] : shapes["last"][index]]
             at = own[:, 1] + tops[index, x], own[:, 0] + x
-            if not self._is_sure(cells[at], gains, index, x):
+            if not self._is_sure(cells[at], gains, total, index, x):
                 return math.nan
             left[at] = np.where(left[at] == INK, EMPTY, left[at])
         if not 0 < len(placed) <= MAX_DIGITS or not self._is_whole(left, placed, gains):
             return math.nan
         return float("".join(str(shapes["digit"][index]) for index, _ in placed))
 
-    def _is_sure(self, under: Array, gains: Array, index: int, x: int) -> bool:
-        """Whether a glyph fits well, and clearly better than any other digit does there."""
+    def _is_sure(self, under: Array, gains: Array, total: float, index: int, x: int) -> bool:
+        """Whether a glyph fits well, and the ink is clearly worse explained without that digit."""
         ink, wrong = np.count_nonzero(under == INK), np.count_nonzero(under == EMPTY)
-        rivals = gains[self._shapes["digit"] != self._shapes["digit"][index]]
-        reach = 1 + self._shapes["width"][index] // 4
-        lead = gains[index, x] - rivals[:, x - reach : x + reach + 1].max(initial=-1e9)
-        fits = wrong <= _MOST_WRONG * len(under) and ink >= _LEAST_SEEN * len(under)
-        return bool(fits and lead >= max(0.9, wrong))
+        if wrong > _MOST_WRONG * len(under) or ink < _LEAST_SEEN * len(under):
+            return False
+        shapes, without = self._shapes, gains.copy()
+        reach = 1 + shapes["width"][index] // 4
+        without[shapes["digit"] == shapes["digit"][index], x - reach : x + reach + 1] = 0
+        return bool(total - self._best_row(without)[0] >= max(0.9, float(wrong)))
+
+    def _best_row(self, gains: Array) -> tuple[float, list[tuple[int, int]]]:
+        """Return the greatest sum of gains of shapes side by side, and each (shape, column)."""
+        room = gains.shape[1] + self._shapes["width"].max() + 1
+        totals, choices = np.zeros(room), np.full((room, 2), -1)
+        _choose_shapes(gains, self._shapes, totals, choices)
+        placed, x = [], 0
+        while x < gains.shape[1]:
+            index, step = choices[x].tolist()
+            placed += [(index, x)] * (index >= 0)
+            x += max(1, step)
+        return totals[0], placed
 
     def _is_whole(self, left: Array, placed: list[tuple[int, int]], gains: Array) -> bool:
         """Whether no ink is left over, and a cover neither hides a digit nor splits one in two."""
@@ -168,18 +181,15 @@ def _gain(cells: Array, pixels: Array, x: int, y: int) -> float:
     return ink - wrong - 1e-4 * len(pixels)
 
 
-def _best_row(gains: Array, widths: list[int], heights: list[int]) -> list[tuple[int, int]]:
-    """Return the (shape, column) pairs, side by side, whose gains have the greatest sum."""
-    best: list[tuple[float, list[tuple[int, int]]]] = [(0.0, [])] * (
-        gains.shape[1] + max(widths) + 1
-    )
-    fitting = gains > 0
+@kernel
+def _choose_shapes(gains: Array, shapes: Array, totals: Array, choices: Array) -> None:
+    """From right to left, note the best shape to begin at each column, and how far it reaches."""
     for x in range(gains.shape[1] - 1, -1, -1):
-        best[x] = best[x + 1]
-        for s in np.flatnonzero(fitting[:, x]).tolist():
+        totals[x] = totals[x + 1]
+        for s in range(len(shapes)):
             # Neighbours may share a column, at a price that is about the ink counted twice.
-            for step, price in ((widths[s], 0.5), (max(1, widths[s] - 1), heights[s] / 2)):
-                total = gains[s, x] - price + best[x + step][0]
-                if total > best[x][0]:
-                    best[x] = total, [(s, x), *best[x + step][1]]
-    return best[0][1]
+            for shared in range(2 if gains[s, x] > 0 else 0):
+                step = max(1, shapes[s].width - shared)
+                total = gains[s, x] - (shapes[s].height / 2 if shared else 0.5) + totals[x + step]
+                if total > totals[x]:
+                    totals[x], choices[x, 0], choices[x, 1] = total, s, step

@@ -30,6 +30,7 @@ class Objects:
             self._blobs = np.empty((2, view.frame.size // 4), BLOB)
             self._finders = [self._finder(each, view) for each in self._profile.objects.values()]
         for index, (name, wanted) in enumerate(self._profile.objects.items()):
+            found = None
             if wanted.sprite:
                 box = frame_box(wanted.region, view.size, view.native)
                 found = self._sprites[name].find(view.native, box)
@@ -38,8 +39,11 @@ class Objects:
             else:
                 runs = foreground if wanted.foreground else view.runs
                 counts[index] = find_objects(runs, self._finders[index], self._blobs, slots[index])
-                continue
-            counts[index] = _fill(found, wanted.max_count, slots[index])
+            if found is not None:
+                counts[index] = _fill(found, wanted.max_count, slots[index])
+            for other in map(list(self._profile.objects).index, wanted.apart_from):
+                others = slots[other, : counts[other]]
+                counts[index] = _keep_apart(slots[index], counts[index], others)
 
     def _finder(self, wanted: ObjectClass, view: View) -> Finder:
         core, (across, down) = wanted.core, view.scale
@@ -83,3 +87,17 @@ def _fill(found: Array, max_count: int, slots: Array) -> int:
         x, y, width, height, area, heading = each[0], each[1], each[2], each[3], each[4], each[5]
         count = add_object(slots, count, max_count, x, y, width, height, area, heading)
     return count
+
+
+@kernel
+def _keep_apart(slots: Array, count: int, others: Array) -> int:
+    kept = 0
+    for i in range(count):
+        inside = False
+        for other in others:
+            across, down = abs(slots[i].x - other.x), abs(slots[i].y - other.y)
+            inside |= across <= other.width / 2 and down <= other.height / 2
+        slots[kept] = slots[i]
+        kept += not inside
+    clear_objects(slots[kept:], count - kept)
+    return kept

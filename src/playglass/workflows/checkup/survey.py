@@ -1,6 +1,6 @@
 """What was seen while `doctor` played."""
 
-from collections import Counter
+from collections import Counter, deque
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from playglass.scene import NO_SCREEN
 from playglass.sources.window import WindowSource
 from playglass.vision.frames import packed
 from playglass.vision.scan import is_blank
+
+_LAGS = 4  # steps within which an action may show
 
 
 class Survey:
@@ -30,6 +32,7 @@ class Survey:
         self.actions: list[Array] = []
         self.changes: list[Array] = []
         self._ended_s: dict[int, float] = {}
+        self._latest: deque[Array] = deque(maxlen=_LAGS)
         self._signs = np.zeros((arena.rows, 0))
         self._doubted = arena.pilot.memory.gauges["doubts"].copy()
 
@@ -74,11 +77,13 @@ class Survey:
         self._ended_s[0] = self.source.clock.now()
 
     def _note_changes(self, actions: Array, played: Array) -> None:
-        """Keep how the player, the counts and the readings changed after each action."""
+        """Keep the latest actions, with which way the player, counts and readings then changed."""
         scene, seats = self.source.scene, self.arena.pilot.memory.seats
-        motion = [seats[name] for name in ("dx", "dy", "turn")]
-        signs = np.column_stack([*motion, scene.counts, np.nan_to_num(scene.readings)])
-        if signs.shape == self._signs.shape:
-            self.actions += list(actions[played])
-            self.changes += list(np.hstack([signs - self._signs, signs != self._signs])[played])
+        motion = np.column_stack([seats["dx"], seats["dy"], np.sin(seats["turn"])])
+        signs = np.column_stack([motion, scene.counts, np.nan_to_num(scene.readings)])
+        self._latest.append(actions)
+        if len(self._latest) == _LAGS:
+            change = signs - self._signs
+            self.actions += list(np.hstack(self._latest)[played])
+            self.changes += list(np.sign(np.hstack([motion, change, np.abs(change)]))[played])
         self._signs = signs

@@ -82,10 +82,14 @@ def response(survey: Survey, latencies_s: list[float], trials: int) -> Iterator[
             f"The game answered {len(latencies_s)} of {trials} actions tried from rest",
             None,
         )
-        took_s, step_s = float(np.median(latencies_s)), survey.arena.profile.controls.step_s
-        slow = took_s > 2 * step_s and not survey.arena.profile.controls.turn
-        fix = "That is over two steps. Raise controls.step_s" if slow else None
-        yield _check("latency", f"{1000 * took_s:.0f} ms from input to picture", fix)
+        # A game may wait for a tile's edge, so the quickest answer is the true lag.
+        controls = survey.arena.profile.controls
+        quickest, usual = np.percentile(latencies_s, [0, 50])
+        slow = quickest > 2 * controls.step_s and not controls.turn
+        seen = f"{1000 * usual:.0f} ms from input to picture, and {1000 * quickest:.0f} at best"
+        yield _check(
+            "latency", seen, "That is over two steps. Raise controls.step_s" if slow else None
+        )
     elif survey.actions and actions_matter(np.array(survey.actions), np.array(survey.changes)):
         yield _check("input", "In random play, what changed next depended on the action", None)
         yield _check("latency", "Not measured, since the game is never at rest", None)
