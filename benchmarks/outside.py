@@ -15,7 +15,6 @@ import pygame
 
 from playglass import load_profile
 from playglass.desktop.display import PrivateDisplay
-from playglass.desktop.x11_capture import OwnedX11
 from playglass.envs.arena import Arena
 from playglass.workflows.calibration import true_speed
 
@@ -47,6 +46,8 @@ def circus_font():
 
 @functools.cache
 def xgalaga_font():
+    from playglass.desktop.x11_capture import OwnedX11
+
     with contextlib.closing(PrivateDisplay((100, 40), ["-fp", "built-ins"])) as display:
         x11 = OwnedX11(display.name, display.authority)
         pen = x11._root.create_gc(foreground=255, font=x11._display.open_font("fixed"))
@@ -122,10 +123,8 @@ def lives(names=tuple(TRUTHS)):
                 arena.step(actions)
                 for row in np.flatnonzero(step.live | step.valid):
                     if (frame := source.frame(row)) is not None:
-                        if step.live[row] or source.scene.rows["screen"][row] < 0:
+                        if source.scene.rows["screen"][row] < 0 or name == "xgalaga++":
                             seen[row].append((TRUTHS[name](frame), source.scene.readings[row, 0]))
-                        elif not np.isnan(read := source.scene.readings[row, 0]):
-                            seen[row].append((TRUTHS[name](frame), read))
                         if name == "circuslinux" and step.terminated[row]:
                             tally["prompts for initials"] += int(frame[:30, :, 1].max() > 120)
                 for episode in arena.ended:

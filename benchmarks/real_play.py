@@ -39,6 +39,7 @@ def judge(name, episodes, copies=16):
     options = {"source": "window", "episodes": episodes, "instances": copies, "seed": 100}
     result = playglass.evaluate(name, ["random", *runs], **options)
     yield from lines(result)
+    yield f"timing: {result['timing']}"
     for metric in result["results"][0]["metrics"]:
         random, *trained = (each["metrics"][metric]["mean"] for each in result["results"])
         ratio = sum(trained) / len(trained) / (random or 1)

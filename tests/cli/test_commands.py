@@ -107,8 +107,16 @@ def test_watch_writes_a_video_at_the_games_pace(cli, tmp_path, name, frames, wid
         (["train", "spaceprx"], "Did you mean 'spaceprox'?"),
         (["train", "spaceprox", "--set", "ppo.gama=1"], "Did you mean 'gamma'?"),
         (["train", "spaceprox", "--source", "windows"], "Did you mean 'window'?"),
-        (["train", "spaceprox", "--source", "window"], "sudo apt install xvfb"),
-        (["train", "spaceprox", "--set", "game.command=other-game"], "sudo apt install xvfb"),
+        pytest.param(
+            ["train", "spaceprox", "--source", "window"],
+            "sudo apt install xvfb",
+            marks=pytest.mark.linux,
+        ),
+        pytest.param(
+            ["train", "spaceprox", "--set", "game.command=other-game"],
+            "sudo apt install xvfb",
+            marks=pytest.mark.linux,
+        ),
         (["train", "aliens", "--source", "sim"], "Use --source window"),
         (["train", "spaceprox", "--steps", 5, "--minutes", 1], "not both"),
         (["train", "spaceprox", "--minutes", "nan"], "--minutes must be between"),

@@ -39,6 +39,8 @@ class Copy:
         self.hindrance: str | None = None
         """Why the user's desktop keeps it from being played. It then waits without a limit."""
         self.launches = 0
+        self.has_worked = False
+        """Whether it, or another copy, has been seen to move in play."""
         self.troubles: list[str] = []
         """The latest reasons for which it was given up."""
         self._profile, self._vision, self._scene, self._row = profile, vision, scene, row
@@ -55,7 +57,7 @@ class Copy:
         self._screens_met: set[str] = set()
         self._held: frozenset[str] = frozenset()
         self._popup: str | None = None
-        self._has_worked, self._failures = False, 0
+        self._failures = 0
 
     @property
     def playing(self) -> bool:
@@ -226,7 +228,7 @@ class Copy:
     def _check_motion(self, now_s: float, before: Array | None, frame: Array) -> None:
         if before is None or not same_picture(before, frame):
             self._hangs.moved(now_s)
-            self._state.still, self._has_worked = 0, True
+            self._state.still, self.has_worked = 0, True
             return
         self._state.still += 1
         if self._hangs.has_hung(now_s):
@@ -236,7 +238,7 @@ class Copy:
         """Give the copy up. It is launched again, unless that is unlikely to help."""
         self._failures += 1
         self.troubles = [*self.troubles[-99:], problem]
-        if not self._has_worked or self._failures >= MAX_FAILURES:
+        if not self.has_worked or self._failures >= MAX_FAILURES:
             said = self.desktop.error_output()
             said = f"\nThe game's last words on standard error:\n{said}" if said else ""
             raise GameError(f"The game of {self._profile.name} {problem}.{said}")

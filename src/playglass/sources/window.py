@@ -65,7 +65,9 @@ class WindowSource:
             self._pacer.wait(sent_s, counts=bool(playing))
             if self._controls.turn and playing:
                 self._wait_for_stillness([copy for copy, _ in playing], self._controls.turn)
+            any_worked = any(copy.has_worked for copy in self.copies)
             for copy in self.copies:
+                copy.has_worked = any_worked  # then one that fails is only unlucky
                 copy.look(self.clock.now())
             self._stepped_s = self.clock.now()
         self._announce(self.copies[0].hindrance)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
+from playglass.desktop.wine import needs_wine
 from playglass.envs.arena import Arena
 from playglass.errors import GameError, PlayglassError
 from playglass.profile.fields import SourceName
@@ -17,7 +18,7 @@ from playglass.sources.window import WindowSource
 from playglass.vision.frames import same_picture
 from playglass.workflows.limits import check_range
 
-MOST_COPIES = 16
+MOST_COPIES, MOST_WINE_COPIES = 16, 4  # each of those takes 700 MB of disk
 _MEASURING_S, _BURST_S, _POLL_S = 1.5, 0.3, 0.0002
 _GAMES_SHARE = 0.5  # of the idle cores; the learner has the rest
 _STEP_SHARE = 0.4  # of a step may go to looking and acting
@@ -63,7 +64,8 @@ def measure_load(arena: Arena) -> Load:
         _GAMES_SHARE * idle / max(ours / arena.rows, 1e-3),
         _STEP_SHARE / max(share, 1e-3),
         psutil.virtual_memory().available / 2 / max(memory, 1),
-        min(MOST_COPIES, most_copies(arena.profile, "window")),
+        MOST_WINE_COPIES if needs_wine((arena.profile.game.command or [""])[0]) else MOST_COPIES,
+        most_copies(arena.profile, "window"),
     )
     return Load(ours / arena.rows, share, memory / 2**20, max(1, int(min(limits))))
 
