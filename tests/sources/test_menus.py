@@ -95,7 +95,8 @@ class Rig:
         self.source = WindowSource(self.profile, [self.game, self.other], self.clock)
         for row in range(2):
             self.source.restart(row, 40 + row, fresh=True)
-        self.until(PLAYING)
+        while self.step() != [PLAYING, PLAYING]:
+            pass
         self.step()
 
     def step(self, *keys, at=None):
@@ -313,3 +314,18 @@ def test_a_turn_lasts_until_the_picture_is_still():
     rig.step("left")
     assert (rig.clock.now() - start_s, rig.game.held) == (pytest.approx(1.2, abs=0.06), set())
     assert {rig.step("left" if i % 2 else "right")[0] for i in range(200)} == {PLAYING}
+
+
+def test_a_life_that_was_over_before_the_first_look_is_only_bad_luck():
+    clock, profile = FakeClock(), load_profile(TOY_PROFILE)
+    game = FakeDesktop(clock)
+    launch = game.launch
+
+    def first_ends_unseen(seed):
+        launch(seed)
+        game.state, game.code = ("closed", 0) if len(game.launches) == 1 else ("play", None)
+
+    game.launch, source = first_ends_unseen, WindowSource(profile, [game], clock)
+    source.restart(0, 0, fresh=True)
+    statuses = [source.step(np.zeros(1, CONTROLS)).rows["status"][0] for _ in range(2)]
+    assert statuses == [LOST, PLAYING]

@@ -58,7 +58,7 @@ def test_aliens_is_seen_and_steered():
         start = env.reset()[0]
         for _ in range(5):
             observation, reward, *_ = env.step([1, 1])
-        assert (start[0], start[1]) == pytest.approx((0, 0.86), abs=0.06)
+        assert (start[0], start[1]) == pytest.approx((0, 0.9), abs=0.06)
         assert observation[0] < start[0] - 0.1
         assert observation[10] == 1  # a saucer is in sight
         assert env.arena.source.scene.readings[0, 0] * 0.1 >= reward >= 0

@@ -1,9 +1,11 @@
 """Sprites, backgrounds, headings, the camera, bars and screens, on frames whose truth is known."""
 
 import math
+from pathlib import Path
 
 import cv2
 import numpy as np
+import pygame
 import pytest
 from helpers import TOY_PROFILE, centres, hold, new_game, paint, read
 
@@ -216,3 +218,24 @@ def test_one_class_can_leave_out_the_objects_of_another():
     profile, frame = load_profile(TOY_PROFILE, sets), paint()
     frame[10:20, 10:20], frame[50:60, 50:60], frame[90:100, 90:100] = 200, GREEN, (0, 0, 200, 255)
     assert centres(profile, read(profile, frame), "rock") == [(15, 15), (95, 95)]
+
+
+@pytest.mark.parametrize(
+    ("picture", "name"),
+    [
+        ("player1", "tank"),
+        ("alien2", "saucer"),
+        ("bomb", "bomb"),
+        ("shot", "shot"),
+        ("explosion1", None),
+    ],
+)
+def test_aliens_takes_each_of_the_games_own_pictures_for_what_it_is(picture, name):
+    profile, page = load_profile("aliens"), pygame.Surface((640, 480))
+    image = pygame.image.load(Path(pygame.__file__).parent / "examples" / "data" / f"{picture}.gif")
+    page.blit(image, image.get_rect(center=(300, 450 if name == "tank" else 200)))
+    scene = read(
+        profile, cv2.cvtColor(pygame.surfarray.array3d(page).swapaxes(0, 1), cv2.COLOR_RGB2BGRA)
+    )
+    seen = {each: [x for x, _ in centres(profile, scene, each)] for each in profile.objects}
+    assert seen == {each: [pytest.approx(300, abs=4)] * (each == name) for each in profile.objects}

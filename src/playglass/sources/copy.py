@@ -96,17 +96,18 @@ class Copy:
         self._seed, self._launch_due = None, False
         self._leave_play(RESETTING, 0.0)
 
-    def launch_if_due(self, now_s: float) -> None:
-        if self._launch_due:
+    def launch_if_due(self, now_s: float) -> bool:
+        if due := self._launch_due:
             self._leave_play(RESETTING, now_s + self._profile.window.launch_s * self._speed)
             self._launch_due, self._launching, self.frame = False, True, None
             self._state.screen = NO_SCREEN
             self.launches += 1
             self.desktop.launch(self._seed or 0)
+        return due
 
     def look(self, now_s: float) -> None:
         """Capture, fill this copy's row of the Scene, and work the menus if it is not in play."""
-        if self._seed is None:
+        if self._seed is None or self._launch_due:
             return
         before, self.frame = self.frame, self.desktop.grab()
         self._state.time_s, popup = now_s, self.desktop.popup()
@@ -165,7 +166,10 @@ class Copy:
             if code is not None and not self._launching:
                 self._launch_due = True
             elif code is not None:
-                self._fail(troubles.exited(code, in_play=False))
+                # A short life can be over before a busy machine has had one look at it.
+                self._fail(
+                    troubles.exited(code, in_play=False), by_chance=self._exit_ends and not code
+                )
             elif now_s > self._give_up_s:
                 self._fail(troubles.no_window(self.desktop.windows()))
         elif self._exit_ends and not code:
@@ -234,11 +238,11 @@ class Copy:
         if self._hangs.has_hung(now_s):
             self._fail(troubles.FROZEN)
 
-    def _fail(self, problem: str) -> None:
+    def _fail(self, problem: str, by_chance: bool = False) -> None:
         """Give the copy up. It is launched again, unless that is unlikely to help."""
         self._failures += 1
         self.troubles = [*self.troubles[-99:], problem]
-        if not self.has_worked or self._failures >= MAX_FAILURES:
+        if not (self.has_worked or by_chance) or self._failures >= MAX_FAILURES:
             said = self.desktop.error_output()
             said = f"\nThe game's last words on standard error:\n{said}" if said else ""
             raise GameError(f"The game of {self._profile.name} {problem}.{said}")

@@ -56,8 +56,8 @@ class WindowSource:
         with self.lock:
             playing = self.send(controls)
             sent_s = self.clock.now()
-            for copy in self.copies:
-                copy.launch_if_due(sent_s)  # after the input, where the step has time to spare
+            # After the input, where the step has time to spare; and only one in a step.
+            any(copy.launch_if_due(sent_s) for copy in self.copies)
             if tapping := [(copy, keys) for copy, keys in playing if keys & self._tapped]:
                 self.clock.sleep_until(sent_s + self._controls.tap_s)
                 for copy, keys in tapping:
