@@ -26,7 +26,7 @@ def train_side_by_side(names, seed, *options):
         raise RuntimeError("a training failed")
 
 
-def judge(name, episodes, copies=16):
+def judge(name, episodes, copies=8):
     """Play each seed's last policy beside random, at normal speed."""
     runs = [Run(FOLDER / f"{name}-{seed}") for seed in SEEDS]
     for run in runs:
@@ -58,4 +58,4 @@ def outside():
     for seed in SEEDS:
         train_side_by_side(OUTSIDE, seed, "--minutes", "10", "--instances", "6", "--speed", "2")
     for name in OUTSIDE:
-        yield from judge(name, episodes=16)
+        yield from judge(name, episodes=20 if name == "aliens" else 16)

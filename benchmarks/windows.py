@@ -13,7 +13,7 @@ def copies():
     for count in (1, 4, 8):
         with tempfile.TemporaryDirectory() as folder:
             counted = {"game.command": ["{python}", __file__, folder, "{seed}"]}
-            options = {"instances": count, "minutes": 0.5, "evaluate": False}
+            options = {"algo": "ppo", "instances": count, "minutes": 0.5, "evaluate": False}
             run = playglass.train("spaceprox", out=f"{folder}/run", overrides=counted, **options)
             slowest = min(
                 float(path.read_text().split()[-1]) for path in Path(folder).glob("*.fps")

@@ -105,7 +105,7 @@ def test_a_profile_for_aliens_is_built_by_pointing_and_passes_doctor(page, studi
     frame = user.play_until(
         lambda f: (
             all(user.place(f, name) for name in ("tank", "saucer", "bomb"))
-            and user.place(f, "bomb")[1] > 250
+            and 250 < user.place(f, "bomb")[1] < 380
         )
     )
     for name in ("tank", "saucer", "bomb"):
