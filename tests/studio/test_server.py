@@ -10,6 +10,7 @@ from helpers import TOY_GAME, TOY_PROFILE, hold, new_game, until
 
 import playglass
 from playglass.studio.inputs import key_names
+from playglass.vision.frames import as_png
 
 
 class Client:
@@ -72,10 +73,8 @@ def test_objects_bars_and_icons_are_proposed_from_screenshots(client):
     game = new_game(1)
     game.players[0].health, game.players[0].ammo = 60, 14
     client.upload(game.draw(0))
-    drawn = playglass.see(
-        "spaceprox",
-        image=cv2.imwrite(name := str(client.path.with_name("s.png")), game.draw(0)) and name,
-    )
+    client.path.with_name("s.png").write_bytes(as_png(game.draw(0)))
+    drawn = playglass.see("spaceprox", image=client.path.with_name("s.png"))
     enemy = drawn["objects"]["enemy"][0]
     assert client.form("object", (0, 0, enemy["x"] + 4, enemy["y"] + 5), name="enemy")["objects"][
         "enemy"

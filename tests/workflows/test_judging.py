@@ -13,6 +13,7 @@ from playglass.runs.checkpoint import load_checkpoint, save_checkpoint
 from playglass.runs.snapshots import Snapshots
 from playglass.workflows.evaluate import contest, line_up
 from playglass.workflows.judging.promotion import promote
+from playglass.workflows.policies import Policy
 
 UP, LEFT = 1, 3
 
@@ -217,3 +218,17 @@ def test_a_checkpoint_keeps_its_order_where_the_profile_lists_the_same_entries_i
     (player,) = line_up(type(run.profile).model_validate(table), [run], 0, False)
     assert list(player.profile.features) == ["position", "enemies", "clearance", "ammo"]
     assert list(player.profile.actions["move"])[:2] == ["idle", "up"]
+
+
+@pytest.mark.private
+def test_a_policy_plays_real_games_on_one_thread(tidy):
+    import torch
+
+    threads, before = set(), torch.get_num_threads()
+
+    def odds(seen):
+        threads.add(torch.get_num_threads())
+        return [np.zeros((len(seen), 3))]
+
+    playglass.evaluate(TOY_PROFILE, Policy("mine", 5, (3,), odds), episodes=1, seconds=0.1)
+    assert (threads, torch.get_num_threads()) == ({1}, before)

@@ -2,11 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
-
-import torch
 
 from playglass.envs.arena import Arena
 from playglass.errors import GameError, PlayglassError, Stopped, TrainingError, require_extra
@@ -22,13 +20,14 @@ from playglass.workflows.limits import check_range
 from playglass.workflows.policies import PolicyLike, blueprint
 from playglass.workflows.remote import Local, Remote, Worker
 from playglass.workflows.signals import stop_signals
+from playglass.workflows.threads import torch_threads
 from playglass.workflows.training import planning
 from playglass.workflows.training.loop import ControlLoop, Progress
 from playglass.workflows.training.messages import Budget, HeadStart, Plan
 from playglass.workflows.training.pool import Pool
 from playglass.workflows.training.trainee import Trainee
 
-_LARGE_MINIBATCH, _MAX_THREADS = 512, 4
+_LARGE_MINIBATCH = 512
 
 
 class Listener:
@@ -129,7 +128,7 @@ def _train(plan: Plan, speed: float, evaluate: bool, listener: Listener) -> Run:
         listener.checking("Measuring how much faster the game runs")
         plan = plan._replace(speed=calibration.true_speed(plan.profile, plan.instances, speed))
     with contextlib.ExitStack() as stack:
-        stack.enter_context(_torch_threads(plan))
+        stack.enter_context(torch_threads(_has_large_batches(plan)))
         pool = Pool(plan) if plan.profile.selfplay.enabled else None
         opponents = pool.opponents if pool else None
         arena = stack.enter_context(
@@ -179,16 +178,6 @@ def _run_loop(
     return stop.is_set()
 
 
-@contextlib.contextmanager
-def _torch_threads(plan: Plan) -> Iterator[None]:
-    """Small batches run faster on one thread, and real games need the other cores."""
-    before = torch.get_num_threads()
-    large = plan.source != "window" and (
-        plan.profile.picture
-        or algorithm(plan.algo).batch_size(plan.profile, plan.source) >= _LARGE_MINIBATCH
-    )
-    torch.set_num_threads(min(before, _MAX_THREADS) if large else 1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+def _has_large_batches(plan: Plan) -> bool:
+    batch = algorithm(plan.algo).batch_size(plan.profile, plan.source)
+    return plan.source != "window" and bool(plan.profile.picture or batch >= _LARGE_MINIBATCH)

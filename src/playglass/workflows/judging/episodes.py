@@ -18,6 +18,7 @@ from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.sources.choose import NORMAL, Speed
 from playglass.workflows.policies import Policy
+from playglass.workflows.threads import torch_threads
 
 MAX_TRIES = 3
 
@@ -82,7 +83,10 @@ def play_episodes(
 
     for group in groups.values():
         rows = min(copies, len(group) * len(seeds))
-        with Arena(group[0].profile, source, rows, group[0].opponents, speed) as arena:
+        with (
+            Arena(group[0].profile, source, rows, group[0].opponents, speed) as arena,
+            torch_threads(source == "sim"),
+        ):
             _play_in(arena, group, seeds, count)
             if arena.source.timing is not None:
                 timing = arena.source.timing.plus(timing)
