@@ -99,14 +99,15 @@ def judge(life, paid, tally):
     truths = dict(known)
     for (i, before), (j, after) in pairwise(known):
         tally["merged lives"] += after < before
+        tally["greatest rise"] = max(tally["greatest rise"], after - before)
         truths |= dict.fromkeys(range(i, j), before) if before == after else {}
     for i, (clear, read) in enumerate(life):
         kind = "clear" if clear is not None else "covered" if i in truths else "unknown"
         outcome = "unreadable" if np.isnan(read) else "right" if read == truths.get(i) else "wrong"
         tally[f"frames {kind}" + (f", {outcome}" if i in truths else "")] += 1
-    last_read = [read for _, read in life if not np.isnan(read)][-1]
     tally["lives that began above 0"] += known[0][1] > 0
-    tally["lives paid other than their score"] += not known[-1][1] <= paid == last_read
+    tally["lives paid less than their last known score"] += paid < known[-1][1]
+    tally["lives paid more than their last known score"] += paid > known[-1][1]
     tally["best score"] = max(tally["best score"], known[-1][1])
 
 

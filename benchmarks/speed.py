@@ -79,6 +79,7 @@ def hud():
         f"readings.title_{n}.title": rf"{w} (\d+)" for n, w in (("hp", "HP"), ("score", "Score"))
     }
     overrides = titles | {"controls.step_s": 1 / 60, "game.episode_s": 600}
+    overrides["gunner.range_px"] = 45  # or it would seldom be hit
     with playglass.make("spaceprox", "window", overrides) as env:
         arena, names, rng = env.arena, list(env.profile.readings), np.random.default_rng(2027)
         first_s, life, action = {}, 0, 0
