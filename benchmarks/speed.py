@@ -73,26 +73,24 @@ def steps():
             yield f"{name:18} {source:7} {copies or 'single':>6} {rate:12,.0f}"
 
 
-def hud():
-    """how much sooner SpaceProx's bars show a change than its title, in a real window"""
-    titles = {
-        f"readings.title_{n}.title": rf"{w} (\d+)" for n, w in (("hp", "HP"), ("score", "Score"))
-    }
-    overrides = titles | {"controls.step_s": 1 / 60, "game.episode_s": 600}
-    overrides["gunner.range_px"] = 45  # or it would seldom be hit
+def leads_ms(bar, word, overrides):
+    """Play at random for a minute, looking at every frame, and time each value's two showings."""
+    overrides |= {"readings.title.title": rf"{word} (\d+)", "controls.step_s": 1 / 60}
     with playglass.make("spaceprox", "window", overrides) as env:
         arena, names, rng = env.arena, list(env.profile.readings), np.random.default_rng(2027)
-        first_s, life, action = {}, 0, 0
+        first_s, life = {name: {} for name in names}, 0
         arena.reset([2027])
-        for step in range(60 * 60):
-            action = int(rng.integers(9)) if step % 30 == 0 else action
-            if arena.step(np.array([action])).live[0]:
+        for action in rng.integers(9, size=120).repeat(30):
+            if arena.step(np.array([action])).live[0] and arena.pilot.memory.seats[0].steps:
                 for name, value in zip(names, arena.pilot.memory.readings[0], strict=True):
-                    first_s.setdefault((life, name, value), arena.source.scene.rows[0].time_s)
+                    first_s[name].setdefault((life, value), arena.source.scene.rows[0].time_s)
             life += len(arena.ended)
-    for bar, title in (("health", "title_hp"), ("score", "title_score")):
-        pairs = (
-            (t, first_s.get((n, title, v))) for (n, name, v), t in first_s.items() if name == bar
-        )
-        leads = [1000 * (later - t) for t, later in list(pairs)[1:] if later is not None]
+    both = [key for key in first_s[bar] if key in first_s["title"] and key[1] not in (0, 100)]
+    return [1000 * (first_s["title"][key] - first_s[bar][key]) for key in both]
+
+
+def hud():
+    """how much sooner SpaceProx's bars show a change than its title, in a real window"""
+    for bar, word, overrides in (("health", "HP", {"gunner": False}), ("score", "Score", {})):
+        leads = leads_ms(bar, word, overrides)
         yield f"{bar}: {np.mean(leads):.0f} ms sooner, at most {max(leads):.0f} (n = {len(leads)})"
