@@ -191,3 +191,8 @@ def test_a_profile_as_windows_users_save_it_equals_the_clean_one_and_a_run_keeps
         clean.pilot_settings(),
         clean.screens,
     )
+
+
+def test_a_colour_is_found_whatever_the_case_of_its_name():
+    profile = load_profile("spaceprox", {"colours.Sky": "#0000FF", "objects.enemy.colour": "SKY"})
+    assert profile.colours[profile.objects["enemy"].colour] == ("#0000FF",)

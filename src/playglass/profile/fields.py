@@ -135,6 +135,7 @@ def kind_from_name(entries: Any) -> Any:
 
 
 Name = Annotated[str, AfterValidator(_name)]
+ColourName = Annotated[Name, AfterValidator(str.lower)]
 Key = Annotated[str, AfterValidator(_key_name)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from playglass.profile.fields import (
+    ColourName,
     ImageFile,
     Key,
     KeyProblem,
@@ -76,7 +77,7 @@ class PictureTest(Section, frozen=True):
     """No such object is seen."""
     present: str | None = None
     """Such an object is seen."""
-    colour: str | None = None
+    colour: ColourName | None = None
     """This colour fills a `share` of the region."""
     image: ImageFile | None = None
     """A `share` of the region looks like this screenshot, or like this crop of the region."""

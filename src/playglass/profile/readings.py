@@ -6,7 +6,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
-from playglass.profile.fields import ImageFile, KeyProblem, Pattern, Region, Section, require_one
+from playglass.profile.fields import (
+    ColourName,
+    ImageFile,
+    KeyProblem,
+    Pattern,
+    Region,
+    Section,
+    require_one,
+)
 
 MAX_SAMPLES = 200
 
@@ -29,9 +37,9 @@ def _samples(folder: str) -> str:
 class Bar(Section, frozen=True):
     """A bar that fills its region."""
 
-    colour: str
+    colour: ColourName
     """The colour class of the filled part."""
-    empty: str | None = None
+    empty: ColourName | None = None
     """That of the rest. With it, a bar that is covered or dimmed is unreadable, and not low."""
     region: Region
     """The bar when it is full."""
@@ -48,7 +56,7 @@ class Bar(Section, frozen=True):
 class Digits(Section, frozen=True):
     """A whole number in the game's own font, which is learned from samples."""
 
-    colour: str
+    colour: ColourName
     """The colour class of the digits."""
     region: Region
     """Where the number may be. Nothing else there has the colour, unless `after` is given."""

@@ -9,6 +9,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from playglass.errors import suggest
 from playglass.profile.acting import ActionGroup, Controls, Gunner
 from playglass.profile.fields import (
+    ColourName,
     KeyProblem,
     Name,
     Region,
@@ -59,7 +60,7 @@ class Profile(Section, frozen=True):
     window: Window = Window()
     lockstep: Lockstep = Lockstep()
 
-    colours: dict[Name, Colour] = Field(default_factory=dict, max_length=31)
+    colours: dict[ColourName, Colour] = Field(default_factory=dict, max_length=31)
     """Up to 31 [colour classes](profiles.md#colours) by name."""
     objects: dict[Name, ObjectClass] = Field(default_factory=dict, max_length=64)
     background: Background = Background()

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, mod
 
 from playglass.profile.colours import parse_colour
 from playglass.profile.fields import (
+    ColourName,
     ImageFile,
     KeyProblem,
     Region,
@@ -28,7 +29,7 @@ Tolerance = Annotated[int, Field(ge=0, le=255)]
 class Core(Section, frozen=True):
     """A mark of another colour on an object, which gives its true centre or its heading."""
 
-    colour: str
+    colour: ColourName
     """The mark's colour class."""
     area: Span = (1, 1e9)
     """How many pixels it has."""
@@ -54,7 +55,7 @@ class Sprite(Section, frozen=True):
 class ObjectClass(Section, frozen=True):
     """Things to find: 8-connected blobs that pass size filters, or else a sprite."""
 
-    colour: str | None = None
+    colour: ColourName | None = None
     """The blobs' colour class."""
     foreground: bool = False
     """Take only pixels that differ from the `[background]`. Then `colour` may be left out."""
@@ -111,7 +112,7 @@ class Camera(Section, frozen=True):
 class TerrainLayer(Section, frozen=True):
     """Walls, pellets or other tiles, marked on a grid of `terrain_cell_px`."""
 
-    colour: str
+    colour: ColourName
     """Its colour class."""
     region: Region | None = None
     """Where to look."""

@@ -274,6 +274,7 @@ def _needed(value: str | None, what: str) -> str:
 
 def _add_colour(edit: Edit, profile: Profile, name: str, rule: str) -> str:
     """Never in place of one that is there, which other entries may use."""
+    name = name.lower()
     taken = profile.colours.get(name, (rule,)) != (rule,)
     key = (
         next(f"{name}{n}" for n in range(2, 99) if f"{name}{n}" not in profile.colours)
