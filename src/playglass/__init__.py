@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-# Imported on first use: torch and numba take seconds, and a game's window needs few of these.
+# Imported on first use: numba and OpenCV are slow to load, and a game's window needs few of these.
 _HOMES = {
     "make": "envs.single",
     "make_parallel": "envs.parallel",

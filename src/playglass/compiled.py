@@ -33,7 +33,7 @@ def _cache_folder() -> str:
     return str(user_cache_path("playglass") / digest.hexdigest()[:16])
 
 
-def _compile(function: F, **options: bool) -> F:
+def _compile(function: F, **options: Any) -> F:
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()
     try:
         # Without reference counts (_nrt) a slice is free, but the function cannot allocate.
@@ -46,6 +46,11 @@ def _compile(function: F, **options: bool) -> F:
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It works in place on the arrays that it is given."""
     return _compile(function, cache=True, nogil=True)
+
+
+def vectorised(function: F) -> F:
+    """Compile a kernel that may add in any order, so that its sums use vector instructions."""
+    return _compile(function, cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
 
 
 def inline(function: F) -> F:

@@ -1,5 +1,6 @@
 """Errors that a user can mend. The command line prints them without a traceback."""
 
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
@@ -33,7 +34,8 @@ def require_extra(name: str, wanted_by: str, *packages: str) -> None:
     """Check that an optional extra is installed. By default its package has its name."""
     if not all(map(find_spec, packages or [name])):
         raise PlayglassError(
-            f'{wanted_by} needs the {name} extra. In the playglass folder: pip install ".[{name}]"'
+            f'{wanted_by} needs the {name} extra: "{sys.executable}" -m pip install '
+            f'"playglass[{name}]"'
         )
 
 

@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
-import torch
 from scipy.special import huber
 
 import playglass
 from playglass.learn.contract import Spaces
 from playglass.learn.dqn import DqnLearner, DuelingNetwork
-from playglass.learn.encoder import SHIFT_PX, Seen, shifted
+from playglass.learn.eye import SHIFT_PX, shifted
 from playglass.learn.replay import Replay, Transitions, bytes_per_step
 from playglass.learn.rollout import Rollout, RolloutBuffer
 
@@ -95,9 +94,9 @@ def test_the_model_picks_the_next_action_and_the_target_network_rates_it():
     profile, rng = playglass.load_profile("lavaduel"), np.random.default_rng(0)
     model, target = (DuelingNetwork(Spaces(3, (4,)), profile.dqn, seed) for seed in (0, 1))
     for network in (model, target):
-        network.arrays["head.weight"] *= 200
+        network.arrays["4.weight"] *= 200
     learner = DqnLearner(model, profile, "sim", 1)
-    learner.set_state(learner.state() | {"target": target.flat.numpy()})
+    learner.set_state(learner.state() | {"target": target.flat})
     before, after = rng.normal(size=(2, 50, 3)).astype(np.float32)
     actions, (returns, discounts) = rng.integers(4, size=50), rng.random((2, 50), np.float32)
     picked = model.q_values(after).argmax(axis=1)
@@ -107,14 +106,14 @@ def test_the_model_picks_the_next_action_and_the_target_network_rates_it():
         - returns
         - discounts * target.q_values(after)[range(50), picked]
     )
-    loss, _ = learner.loss(Transitions(before, actions, returns, discounts, after), rng)
-    assert loss.item() == pytest.approx(huber(1, errors).mean(), rel=1e-5)
+    loss, _ = learner.loss(Transitions(before, actions, returns, discounts, after), 0, 0, rng)
+    assert loss == pytest.approx(huber(1, errors).mean(), rel=1e-5)
 
 
 def test_a_random_shift_moves_all_frames_of_a_stack_alike_and_a_little():
-    pictures = torch.zeros((300, 2, 16, 16), dtype=torch.uint8)
-    pictures[:, :, 8, 8] = 255
-    moved = shifted(Seen(torch.zeros(300, 0), pictures), np.random.default_rng(0)).picture
-    places = moved.nonzero().numpy().reshape(300, 2, 4)[..., 2:] - 8
+    seen = Spaces(0, (2,), (2, 1, 16, 16)).blank(300)
+    seen["picture"][:, :, 8, 8] = 255
+    moved = shifted(seen, np.random.default_rng(0))["picture"]
+    places = np.argwhere(moved).reshape(300, 2, 4)[..., 2:] - 8
     assert (places[:, 0] == places[:, 1]).all()
     assert set(places.ravel()) == set(range(-SHIFT_PX, SHIFT_PX + 1))

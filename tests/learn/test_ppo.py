@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
-import torch
 from stable_baselines3.common.logger import Logger
 
 from benchmarks.peers import sb3_ppo
 from playglass import load_profile, make
 from playglass.learn.choice import choose
-from playglass.learn.network import ActorCritic
-from playglass.learn.ppo import PpoLearner
+from playglass.learn.ppo import ActorCritic, PpoLearner
 from playglass.learn.rollout import Rollout, advantages
 from playglass.workflows.policies import blueprint
+
+
+PLAIN = {"actor": [], "critic": [], "layer_norm": False, "activation": "relu"}
 
 
 class GlobalPermutations:
@@ -18,13 +19,14 @@ class GlobalPermutations:
     permutation = staticmethod(np.random.permutation)
 
 
-def twins(policy):
-    """List a stable-baselines3 policy's parameters in the order of ours."""
-    extractor = policy.mlp_extractor
-    parts = policy.features_extractor, extractor.policy_net, policy.action_net
-    return [
-        p for part in (*parts, extractor.value_net, policy.value_net) for p in part.parameters()
-    ]
+def weights_of(policy):
+    """List a stable-baselines3 policy's weights in the order of ours."""
+    extractor, action, value = policy.mlp_extractor, policy.action_net, policy.value_net
+    parts = policy.features_extractor, extractor.policy_net, action, extractor.value_net, value
+    found = [p.detach().numpy().copy() for part in parts for p in part.parameters()]
+    if len(extractor.policy_net) or len(extractor.value_net):
+        return found
+    return [*found[:-4], np.concatenate(found[-4::2]), np.concatenate(found[-3::2])]
 
 
 @pytest.mark.parametrize(
@@ -33,40 +35,39 @@ def twins(policy):
         ({"ppo.target_kl": 10}, False),
         ({"ppo.target_kl": 0.002}, True),
         ({"ppo.target_kl": 10, "actions.gun": {"hold": [], "fire": ["space"]}}, False),
+        ({"ppo.target_kl": 10, "network": {"actor": [], "activation": "tanh"}}, False),
+        ({"network": PLAIN, "ppo": {"target_kl": 10, "rollout_steps": 2048, "minibatch": 2048}}, False),
     ],
 )
 def test_one_cycle_equals_stable_baselines3s_on_the_same_batch_and_weights(overrides, stops):
     profile = load_profile("spaceprox-classic", overrides)
-    env = make(profile)
+    env, steps = make(profile), profile.ppo.rollout_steps["sim"]
     model = sb3_ppo(profile, env, "sim", seed=0)
-    _, callback = model._setup_learn(128)
+    _, callback = model._setup_learn(steps)
     model.set_logger(Logger(None, []))
-    model.collect_rollouts(model.env, callback, model.rollout_buffer, 128)
+    model.collect_rollouts(model.env, callback, model.rollout_buffer, steps)
     buffer = model.rollout_buffer
     rollout = Rollout(
         np.concatenate([buffer.observations, model._last_obs[None]]),
         buffer.actions.astype(np.int64),
         *(array.copy() for array in (buffer.log_probs, buffer.values, buffer.rewards)),
-        terminated=np.zeros((128, 1), bool),
-        valid=np.ones((128, 1), bool),
+        terminated=np.zeros((steps, 1), bool),
+        valid=np.ones((steps, 1), bool),
     )
     network = ActorCritic(*blueprint(profile, "ppo"))
-    pairs = list(zip(network.parameters(), twins(model.policy), strict=True))
-    for ours, theirs in pairs:
-        assert ours.norm().item() == pytest.approx(
-            theirs.norm().item(), rel=1e-4
-        )  # initialised alike
-        ours.data.copy_(theirs.data)
-    before = pairs[0][0].detach().clone()
+    for ours, theirs in zip(network.arrays.values(), weights_of(model.policy), strict=True):
+        assert np.linalg.norm(ours) == pytest.approx(np.linalg.norm(theirs), rel=1e-4)
+        ours[...] = theirs
+    before = network.flat.copy()
 
     np.random.seed(1)
     model.train()
     np.random.seed(1)
     logs = PpoLearner(network, profile, "sim", 1).update(rollout, 0, GlobalPermutations).logs
 
-    assert (pairs[0][0] - before).abs().max() > 4e-4
-    for ours, theirs in pairs:
-        torch.testing.assert_close(ours, theirs, atol=2e-5, rtol=0)
+    assert np.abs(network.flat - before).max() > 4e-4
+    for ours, theirs in zip(network.arrays.values(), weights_of(model.policy), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=2e-5, rtol=0)
     logged = model.logger.name_to_value
     assert (len(logs), logs[-1].kl_stop) == (logged["train/n_updates"], stops)
     assert logs[-1].kl == pytest.approx(logged["train/approx_kl"], rel=1e-2)

@@ -57,7 +57,7 @@ def test_the_reference_experiments_accounting(tmp_path):
     assert (summary["partial_rollout_interactions"], summary["completed_cycles"]) == (44, 2)
     assert [row["length"] for row in rows(tmp_path / "episodes.csv")] == ["125", "125"]
     assert (run.facts["seed"], run.facts["source"], run.profile.game.episode_s) == (5, "sim", 10)
-    assert {"torch", "python"} < set(run.facts["versions"])
+    assert {"numba", "python"} < set(run.facts["versions"])
     assert run.facts["hardware"]["cores"] == psutil.cpu_count()
 
 
@@ -229,7 +229,7 @@ def test_tensorboard_gets_what_the_logs_hold(tmp_path):
 
 def test_a_missing_extra_names_its_install_command(tmp_path, monkeypatch):
     monkeypatch.setattr(playglass.errors, "find_spec", lambda _: None)
-    with pytest.raises(playglass.PlayglassError, match=r'pip install "\.\[tensorboard\]"'):
+    with pytest.raises(playglass.PlayglassError, match=r'pip install "playglass\[tensorboard\]"'):
         train(tmp_path / "run", overrides={"train.tensorboard": True})
     assert not list(tmp_path.iterdir())
 

@@ -5,8 +5,11 @@ from collections.abc import Mapping
 from types import ModuleType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from playglass.errors import PlayglassError, ProfileError, suggest
-from playglass.learn.contract import Explorer, Learner, Model, Spaces
+from playglass.learn.contract import Explorer, Learner, Model, Moment, Spaces
+from playglass.learn.rollout import RolloutBuffer
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 
@@ -20,7 +23,7 @@ class Algorithm(NamedTuple):
 
     @property
     def module(self) -> ModuleType:
-        return importlib.import_module(f"{__package__}.{self.name}")  # only two need torch
+        return importlib.import_module(f"{__package__}.{self.name}")
 
     def layout(self, profile: Profile, blocks: Mapping[str, range]) -> dict[str, Any]:
         """Return, as JSON, all that makes the model. blocks gives each feature block's columns."""
@@ -38,11 +41,17 @@ class Algorithm(NamedTuple):
         )
         return (steps - 1) * rows + 1  # another step could overshoot; one row gives just `steps`
 
-    def batch_size(self, profile: Profile, source: SourceName) -> int:
-        return {"ppo": profile.ppo.minibatch[source], "dqn": profile.dqn.batch}.get(self.name, 1)
-
     def model(self, spaces: Spaces, layout: Any, seed: int = 0) -> Model:
         return getattr(self.module, self.model_class)(spaces, layout, seed)
+
+    def warm_up(self, model: Model, profile: Profile, source: SourceName) -> None:
+        """Compile the learner before the clock starts, by a cycle that spoils this model."""
+        spaces, rng = model.spaces, np.random.default_rng(0)
+        seen = spaces.blank(1)
+        buffer, yes = RolloutBuffer(0, seen), np.ones(1, bool)
+        actions, _, values = self.explorer(model, profile, source, 1).act(seen, yes, Moment(0, 0), rng)
+        buffer.add(actions, np.full(1, -1, np.float32), values, np.zeros(1, np.float32), yes, yes, seen)
+        self.learner(model, profile, source, 1).update(buffer.take(), 0, rng)
 
     def explorer(self, model: Model, profile: Profile, source: SourceName, rows: int) -> Explorer:
         return self.module.explorer(model, profile, source, rows)

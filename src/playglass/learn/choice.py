@@ -1,8 +1,10 @@
 """Pick actions from their probabilities."""
 
+import math
+
 import numpy as np
 
-from playglass.compiled import Array
+from playglass.compiled import Array, kernel
 
 
 def choose(groups: list[Array], rng: np.random.Generator | None) -> tuple[Array, Array]:
@@ -10,13 +12,26 @@ def choose(groups: list[Array], rng: np.random.Generator | None) -> tuple[Array,
 
     Returns the actions [B, groups] and their joint log-probability [B].
     """
-    rows = np.arange(len(groups[0]))
-    actions, joint = np.empty((len(rows), len(groups)), np.int64), np.zeros(len(rows), np.float32)
-    for g, log_probabilities in enumerate(groups):
-        if rng is None:
-            actions[:, g] = log_probabilities.argmax(axis=1)
-        else:
-            below = np.exp(log_probabilities[:, :-1]).cumsum(axis=1) <= rng.random((len(rows), 1))
-            actions[:, g] = below.sum(axis=1)
-        joint += log_probabilities[rows, actions[:, g]]
+    count = len(groups[0])
+    actions, joint = np.empty((count, len(groups)), np.int64), np.zeros(count, np.float32)
+    for g, given in enumerate(groups):
+        odds = np.require(given, np.float32, "CW")
+        draws = np.zeros(0) if rng is None else rng.random(count)
+        _pick(odds, draws, g, actions, joint)
     return actions, joint
+
+
+@kernel
+def _pick(odds: Array, draws: Array, group: int, actions: Array, joint: Array) -> None:
+    for n in range(len(odds)):
+        action = 0
+        if len(draws):
+            left = draws[n] - math.exp(odds[n, 0])
+            while left >= 0 and action + 1 < odds.shape[1]:
+                action += 1
+                left -= math.exp(odds[n, action])
+        else:
+            for other in range(1, odds.shape[1]):
+                action = other if odds[n, other] > odds[n, action] else action
+        actions[n, group] = action
+        joint[n] += odds[n, action]

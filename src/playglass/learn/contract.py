@@ -42,6 +42,12 @@ class Spaces(NamedTuple):
             ]
         )
 
+    def blank(self, count: int) -> Array:
+        """Return so many observations of nothing."""
+        if self.picture:
+            return np.zeros(count, self.dtype)
+        return np.zeros((count, self.observation_size), np.float32)
+
 
 def parts(observations: Array) -> tuple[Array, Array | None]:
     """Return the vectors and, if there are any, the pictures."""

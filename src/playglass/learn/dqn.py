@@ -1,23 +1,23 @@
 """Deep Q-learning: double, dueling, n-step, with LayerNorm, replay and a target network."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
-import torch
-from torch import Tensor
 
-from playglass.compiled import Array
+from playglass.compiled import Array, clamp, kernel
 from playglass.errors import ProfileError
-from playglass.learn.contract import Learner, Moment, Outcome, Spaces
-from playglass.learn.encoder import Encoder, Seen, as_seen, shifted
+from playglass.learn.adam import Adam, decayed, follow
+from playglass.learn.contract import Learner, Moment, Outcome
+from playglass.learn.eye import shifted
 from playglass.learn.greedy import EpsilonGreedy, QModel, joint_count
+from playglass.learn.layers import Backward, Layer, Linear, hidden_layers, orthogonal
+from playglass.learn.network import Network
 from playglass.learn.replay import Replay, Transitions, bytes_per_step
 from playglass.learn.rollout import Rollout
 from playglass.learn.symmetry import Symmetry
-from playglass.learn.torch_parts import Adam, TorchModel, decayed, linear, stack, twin
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.profile.training import Dqn
@@ -25,6 +25,7 @@ from playglass.profile.training import Dqn
 SHOWN_SHARE, SHOWN_PASSES = 0.25, 100
 """Recorded play fills this share of each batch, after this many passes over it alone."""
 _MARGIN, _MOST_IMITATIONS, _TRUST_STEPS = 0.2, 4000, 10_000
+_DRAW_BYTES = 2**18  # as many batches as fit in this are drawn at once
 
 
 class Log(NamedTuple):
@@ -37,28 +38,28 @@ class Log(NamedTuple):
     replay_size: int
 
 
-class DuelingNetwork(TorchModel, QModel):
-    def __init__(self, spaces: Spaces, layout: Any, seed: int = 0) -> None:
-        super().__init__()
-        self.spaces, hidden = spaces, Dqn.model_validate(layout).hidden
-        self.symmetry = Symmetry(spaces)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self.encoder = Encoder(spaces)
-            self.trunk = stack((self.encoder.width, *hidden), "relu", layer_norm=True)
-            self.head = linear(hidden[-1], 1 + joint_count(spaces), gain=0.01)
-        self.gather_weights()
+class Dueling(Layer):
+    """From a state's value and each action's advantage, give Q = V + A − mean A."""
 
-    def forward(self, seen: Seen) -> Tensor:
-        both = self.head(self.trunk(self.encoder(seen)))
-        value, advantages = both[:, :1], both[:, 1:]
-        return advantages + (value - advantages.mean(dim=1, keepdim=True))
+    def __call__(self, inputs: Array) -> tuple[Array, Backward]:
+        def backward(blame: Array, wanted: bool) -> Array:
+            total = blame.sum(axis=1, keepdims=True)
+            return np.concatenate([total, blame - total / blame.shape[1]], axis=1)
 
-    @torch.inference_mode()
+        values = np.empty((len(inputs), inputs.shape[1] - 1), np.float32)
+        _duel(inputs, values)
+        return values, backward
+
+
+class DuelingNetwork(Network, QModel):
+    def _layers(self, inputs: int, layout: Any, rng: np.random.Generator) -> list[Layer]:
+        self.symmetry, hidden = Symmetry(self.spaces), Dqn.model_validate(layout).hidden
+        head = Linear(orthogonal(hidden[-1], 1 + joint_count(self.spaces), 0.01, rng))
+        return [*hidden_layers((inputs, *hidden), "relu", True, rng), head, Dueling()]
+
     def q_values(self, observations: Array) -> Array:
         """Ask about each mirror image too, and take the mean: their errors partly cancel."""
-        views = self.symmetry.all_views(observations)
-        return self.symmetry.mean(self(as_seen(views)).numpy())
+        return self.symmetry.mean(self.forward(self.symmetry.all_views(observations))[0])
 
 
 def epsilon(settings: Dqn, source: SourceName, steps: int, rows: int) -> float:
@@ -88,15 +89,17 @@ class DqnLearner(Learner):
             )
         self._replay = Replay(min(settings.replay_size, fitting), model.spaces, rows)
         self._shown = Replay(fitting, model.spaces, 1)
-        self._adam = Adam(model, settings.max_grad_norm, profile.train.device)
-        self._target = twin(model, self._adam.device).requires_grad_(False)
+        self._model = model
+        self._online, self._target = (model.twin(profile.train.device) for _ in range(2))
+        self._adam = Adam(self._online, settings.max_grad_norm)
 
     def imitate(self, shown: Rollout, rng: np.random.Generator) -> None:
         self._shown.add(shown)
-        batch = self._settings.batch
-        for _ in range(min(_MOST_IMITATIONS, SHOWN_PASSES * len(self._shown) // batch + 1)):
-            self._learn(batch, 1.0, self._settings.learning_rate, rng)
-        self._adam.publish()
+        size = self._settings.batch
+        updates = min(_MOST_IMITATIONS, SHOWN_PASSES * len(self._shown) // size + 1)
+        for batch in self._batches(updates, size, rng):
+            self._learn(batch, size, 1.0, self._settings.learning_rate, rng)
+        self._model.flat[:] = self._online.flat
 
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
         settings, count = self._settings, int(rollout.valid.sum())
@@ -107,58 +110,89 @@ class DqnLearner(Learner):
         rate = decayed(settings.learning_rate, settings.halving_steps, steps_before)
         shown = round(SHOWN_SHARE * settings.batch) if len(self._shown) else 0
         trust = 0.5 ** (steps_before / _TRUST_STEPS)  # so that it can outgrow its teacher
-        figures = [self._learn(shown, trust, rate, rng) for _ in range(updates) if self._replay]
-        self._adam.publish(-math.expm1(-len(figures) / settings.averaged_updates))
+        batches = self._batches(updates if self._replay else 0, shown, rng)
+        figures = [self._learn(batch, shown, trust, rate, rng) for batch in batches]
+        share = -math.expm1(-len(figures) / settings.averaged_updates)
+        follow(self._model.flat, self._online.flat, share)
         now = epsilon(settings, self._source, steps_before, self._rows)
-        log = Log._make(
-            [*np.mean(figures or [(0, 0)], axis=0).tolist(), now, updates, len(self._replay)]
-        )
-        return Outcome([log], count)
+        means = np.mean(figures or [(0, 0)], axis=0).tolist()
+        return Outcome([Log._make([*means, now, updates, len(self._replay)])], count)
 
-    def loss(self, batch: Transitions, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-        """Return the Huber loss and all Q values. The model picks, and the target network rates."""
-        network, device = self._adam.network, self._adam.device
-        before, after = (shifted(as_seen(each, device), rng) for each in batch[::4])
-        actions, returns, discounts = map(self._adam.tensor, batch[1:4])
-        with torch.no_grad():
-            best = network(after).argmax(dim=1, keepdim=True)
-            targets = returns + discounts * self._target(after).gather(1, best)[:, 0]
-        values = network(before)
-        taken = values.gather(1, actions[:, None])[:, 0]
-        return torch.nn.functional.smooth_l1_loss(taken, targets), values
+    def loss(
+        self, batch: Transitions, shown: int, trust: float, rng: np.random.Generator
+    ) -> tuple[float, float]:
+        """Leave the gradient in the online network, and return the Huber loss and the mean Q.
+
+        The first `shown` transitions are recorded play.
+        """
+        before, after = shifted(batch.observations, rng), shifted(batch.following, rng)
+        picks, ratings = self._online.forward(after)[0], self._target.forward(after)[0]
+        values, backward = self._online.forward(before)
+        blame = np.zeros_like(values)
+        figures = _huber(values, picks, ratings, batch[1:4], blame)
+        if shown:  # the player's action must lead the others by a margin (Hester and others, 2018)
+            rows, theirs, rivals = np.arange(shown), batch.actions[:shown], values[:shown] + _MARGIN
+            rivals[rows, theirs] -= _MARGIN
+            blame[rows, rivals.argmax(axis=1)] += trust / shown
+            blame[rows, theirs] -= trust / shown
+        backward(blame, False)
+        return figures
 
     def state(self) -> dict[str, Array]:
-        arrays = self._adam.state() | self._replay.state("replay") | self._shown.state("shown")
-        return arrays | {"target": self._target.flat.cpu().numpy()}
+        arrays = self._adam.state | self._replay.state("replay") | self._shown.state("shown")
+        return arrays | {"target": self._target.flat}
 
     def set_state(self, arrays: Mapping[str, Array]) -> None:
         self._adam.set_state(arrays)
         self._replay.set_state(arrays, "replay")
         self._shown.set_state(arrays, "shown")
-        self._target.flat.copy_(torch.tensor(arrays["target"]))
+        self._target.flat[:] = arrays["target"]
 
     def _learn(
-        self, shown: int, trust: float, rate: float, rng: np.random.Generator
+        self, batch: Transitions, shown: int, trust: float, rate: float, rng: np.random.Generator
     ) -> tuple[float, float]:
-        """Take one step on a batch whose first `shown` transitions are recorded play."""
-        settings, network = self._settings, self._adam.network
-        n_step = settings.n_step[self._source]
-        draws = [(self._shown, shown), (self._replay, settings.batch - shown)]
-        parts = [each.sample(n, settings.gamma, n_step, rng) for each, n in draws if n]
-        batch = (
-            parts[0]
-            if len(parts) == 1
-            else Transitions(*map(np.concatenate, zip(*parts, strict=True)))
-        )
-        batch = network.symmetry.shuffle(batch)
-        error, values = self.loss(batch, rng)
-        loss = error
-        if shown:  # the player's action must lead the others by a margin (Hester and others, 2018)
-            theirs, values_shown = self._adam.tensor(batch.actions[:shown, None]), values[:shown]
-            others = (values_shown + _MARGIN).scatter(1, theirs, values_shown.gather(1, theirs))
-            loss = (
-                error + trust * (others.amax(dim=1) - values_shown.gather(1, theirs)[:, 0]).mean()
-            )
-        self._adam.descend(loss, rate)
-        self._target.flat.lerp_(network.flat, settings.target_rate)
-        return error.item(), values.detach().mean().item()
+        figures = self.loss(batch, shown, trust, rng)
+        self._adam.descend(rate)
+        follow(self._target.flat, self._online.flat, self._settings.target_rate)
+        return figures
+
+    def _batches(self, count: int, shown: int, rng: np.random.Generator) -> Iterator[Transitions]:
+        settings, n_step = self._settings, self._settings.n_step[self._source]
+        at_once = max(1, _DRAW_BYTES // (settings.batch * bytes_per_step(self._model.spaces)))
+        sizes = [(self._shown, shown), (self._replay, settings.batch - shown)]
+        for done in range(0, count, at_once):
+            batches, parts = min(at_once, count - done), []
+            for replay, size in filter(lambda each: each[1], sizes):
+                drawn = replay.sample(batches * size, settings.gamma, n_step, rng)
+                self._model.symmetry.shuffle(drawn)
+                parts.append([each.reshape(batches, size, *each.shape[1:]) for each in drawn])
+            columns = (np.concatenate(each, axis=1) for each in zip(*parts, strict=True))
+            yield from map(Transitions, *columns)
+
+
+@kernel
+def _duel(inputs: Array, values: Array) -> None:
+    for n in range(len(values)):
+        base = inputs[n, 0]
+        for a in range(values.shape[1]):
+            base -= inputs[n, 1 + a] / np.float32(values.shape[1])
+        for a in range(values.shape[1]):
+            values[n, a] = base + inputs[n, 1 + a]
+
+
+@kernel
+def _huber(
+    values: Array, picks: Array, ratings: Array, steps: tuple[Array, ...], blame: Array
+) -> tuple[float, float]:
+    """The online network picks each next action, and the target network rates it."""
+    (actions, returns, discounts), loss, total = steps, 0.0, 0.0
+    for n in range(len(values)):
+        best = 0
+        for a in range(values.shape[1]):
+            best = a if picks[n, a] > picks[n, best] else best
+            total += values[n, a]
+        error = values[n, actions[n]] - returns[n] - discounts[n] * ratings[n, best]
+        slope = clamp(error, -1.0, 1.0)
+        blame[n, actions[n]] = slope / len(values)
+        loss += slope * (error - slope / 2)
+    return loss / len(values), total / values.size

@@ -1,42 +1,61 @@
-"""The actor-critic network, over one group of actions or a product of groups."""
+"""What the models of `ppo` and `dqn` share: layers whose weights lie end to end in one array."""
 
-from collections.abc import Sequence
-from typing import Any
+from abc import abstractmethod
+from typing import Any, Self
 
-import torch
-from torch import Tensor, nn
+import numpy as np
 
 from playglass.compiled import Array
-from playglass.learn.contract import Spaces
-from playglass.learn.encoder import Encoder, Seen, as_seen
-from playglass.learn.torch_parts import TorchModel, linear, stack
-from playglass.profile.training import Network
+from playglass.learn.contract import Model, Spaces
+from playglass.learn.eye import PICTURE_WIDTH, Convolutions, eye
+from playglass.learn.layers import Backward, Chain, Layer
 
 
-class ActorCritic(TorchModel):
+class Network(Model):
+    flat: Array
+    gradient: Array
+    """Of the last backward pass, laid out as `flat` is."""
+
     def __init__(self, spaces: Spaces, layout: Any, seed: int = 0) -> None:
-        super().__init__()
-        self.spaces, shape = spaces, Network.model_validate(layout)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            self.encoder = Encoder(spaces)
-            trunk, actions = (self.encoder.width, *shape.shared), sum(spaces.action_sizes)
-            self.shared = stack(trunk, shape.activation, shape.layer_norm)
-            self.actor = _head((trunk[-1], *shape.actor), shape.activation, actions, gain=0.01)
-            self.critic = _head((trunk[-1], *shape.critic), shape.activation, 1, gain=1.0)
-        self.gather_weights()
+        self.spaces, self._layout, rng = spaces, layout, np.random.default_rng(seed)
+        first = [eye(spaces, rng)] if spaces.picture else []
+        width = spaces.observation_size + PICTURE_WIDTH * len(first)
+        self._chain = Chain(*first, *self._layers(width, layout, rng))
+        firsts = [each.ravel() for _, layer in self._chain.walk() for each in layer.weights.values()]
+        self._lay_out(np.concatenate(firsts, dtype=np.float32))
 
-    def forward(self, seen: Seen) -> tuple[list[Tensor], Tensor]:
-        """Return each group's log-probabilities [B, A] and the values [B]."""
-        features = self.shared(self.encoder(seen))
-        logits = self.actor(features).split(self.spaces.action_sizes, dim=1)
-        return [each.log_softmax(dim=1) for each in logits], self.critic(features).squeeze(1)
+    @abstractmethod
+    def _layers(self, inputs: int, layout: Any, rng: np.random.Generator) -> list[Layer]:
+        """Return all that follows the eye."""
 
-    @torch.inference_mode()
-    def assess(self, observations: Array) -> tuple[list[Array], Array]:
-        groups, values = self(as_seen(observations))
-        return [each.numpy() for each in groups], values.numpy()
+    def forward(self, observations: Array) -> tuple[Array, Backward]:
+        """Return the outputs, and the function that fills `gradient` from their blame."""
+        plain = self.spaces.picture is None
+        return self._chain(np.asarray(observations, np.float32) if plain else observations)
 
+    def use_device(self, name: str) -> None:
+        """Only convolutions are large enough to gain from a GPU."""
+        for _, layer in self._chain.walk():
+            if isinstance(layer, Convolutions):
+                layer.move_to(name)
 
-def _head(widths: Sequence[int], activation: str, outputs: int, gain: float) -> nn.Sequential:
-    return stack(widths, activation, layer_norm=False).append(linear(widths[-1], outputs, gain))
+    def twin(self, device: str) -> Self:
+        made = type(self)(self.spaces, self._layout)
+        made.flat[:] = self.flat
+        made.use_device(device)
+        return made
+
+    def lane(self, device: str) -> Self:
+        """Return a network with these very weights and its own gradient, for another thread."""
+        made = self.twin(device)
+        made._lay_out(self.flat)
+        return made
+
+    def _lay_out(self, flat: Array) -> None:
+        self.flat, self.gradient = flat, np.zeros_like(flat)
+        self.arrays, start = {}, 0
+        for name, layer in self._chain.walk():
+            for key, each in layer.weights.items():
+                own = slice(start, start := start + each.size)
+                self.arrays[name + key] = layer.weights[key] = flat[own].reshape(each.shape)
+                layer.gradients[key] = self.gradient[own].reshape(each.shape)

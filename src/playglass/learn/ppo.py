@@ -1,26 +1,33 @@
-"""Proximal policy optimisation with a clipped objective and a KL stop."""
+"""Proximal policy optimisation with a clipped objective and a KL stop.
+
+docs/learners.md derives the loss, and the gradient that `clipped_loss` writes.
+"""
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from playglass.compiled import Array
+from playglass.compiled import Array, clamp, kernel
+from playglass.cores import MOST_THREADS, side_by_side
+from playglass.learn.adam import Adam, decayed
 from playglass.learn.choice import choose
 from playglass.learn.contract import Learner, Moment, Outcome
-from playglass.learn.encoder import Seen, as_seen, shifted
-from playglass.learn.network import ActorCritic
+from playglass.learn.eye import shifted
+from playglass.learn.layers import Backward, Chain, Fork, Layer, Linear, hidden_layers, orthogonal
+from playglass.learn.network import Network
 from playglass.learn.rollout import Rollout, advantages
-from playglass.learn.torch_parts import Adam, decayed
+from playglass.profile import training
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 
 KL_STOP = 1.5
 """A cycle stops at the first minibatch whose KL exceeds this many times the target."""
-_IMITATION_PASSES, _IMITATION_BATCH, _MOST_IMITATIONS = 100, 128, 4000
+
+_IMITATION_PASSES, _IMITATION_BATCH, _MOST_IMITATIONS, _SMOOTHING = 100, 128, 4000, 0.1
+_LANE_SAMPLES = 1024  # a minibatch is split between threads in parts of at least this many
 
 
 class Log(NamedTuple):
@@ -37,12 +44,44 @@ class Log(NamedTuple):
     kl_stop: bool
 
 
-class Minibatch(NamedTuple):
-    seen: Seen
-    actions: Tensor
-    log_probabilities: Tensor
-    advantages: Tensor
-    returns: Tensor
+class Samples(NamedTuple):
+    """Transitions, one to a row."""
+
+    actions: Array
+    log_probabilities: Array
+    """Under the policy that acted."""
+    advantages: Array
+    returns: Array
+
+
+class ActorCritic(Network):
+    """Its outputs are each group's logits, and then the value."""
+
+    def _layers(self, inputs: int, layout: Any, rng: np.random.Generator) -> list[Layer]:
+        shape, sizes = training.Network.model_validate(layout), self.spaces.action_sizes
+        self.edges = np.cumsum([0, *sizes])
+        """Where each group's logits begin."""
+        trunk = inputs, *shape.shared
+        layers = hidden_layers(trunk, shape.activation, shape.layer_norm, rng)
+        actor, critic = (trunk[-1], *shape.actor), (trunk[-1], *shape.critic)
+        last = orthogonal(actor[-1], sum(sizes), 0.01, rng), orthogonal(critic[-1], 1, 1.0, rng)
+        if not (shape.actor or shape.critic):
+            return [*layers, Linear(np.concatenate(last))]
+        heads = (
+            Chain(*hidden_layers(widths, shape.activation, False, rng), Linear(weight))
+            for widths, weight in zip((actor, critic), last, strict=True)
+        )
+        return [*layers, Fork(*heads)]
+
+    def judge(self, observations: Array) -> tuple[Array, Backward]:
+        """As `forward`, but with log-probabilities in place of the logits."""
+        outputs, backward = self.forward(observations)
+        _log_softmax(outputs, self.edges)
+        return outputs, backward
+
+    def assess(self, observations: Array) -> tuple[list[Array], Array]:
+        outputs = self.judge(observations)[0]
+        return [outputs[:, a:b] for a, b in pairwise(self.edges.tolist())], outputs[:, -1]
 
 
 class Sampler:
@@ -67,80 +106,152 @@ class PpoLearner(Learner):
         self, network: ActorCritic, profile: Profile, source: SourceName, rows: int
     ) -> None:
         self._network, self._settings, self._source = network, profile.ppo, source
-        self._adam = Adam(network, profile.ppo.max_grad_norm, profile.train.device)
+        network.use_device(profile.train.device)
+        self._adam = Adam(network, profile.ppo.max_grad_norm)
+        # By the settings and not by the cores, so that the result is the same on any number.
+        lanes = min(MOST_THREADS, profile.ppo.minibatch[source] // _LANE_SAMPLES)
+        self._lanes = [network, *(network.lane(profile.train.device) for _ in range(lanes - 1))]
 
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
         settings = self._settings
         rate = decayed(settings.learning_rate[self._source], settings.halving_steps, steps_before)
-        samples, logs = self._samples(rollout), []
+        (seen, samples), valid, logs = self._samples(rollout), np.flatnonzero(rollout.valid), []
         for _ in range(settings.epochs[self._source]):
-            logs.append(self._epoch(samples, rate, rng))
+            order = valid[rng.permutation(len(valid))]
+            logs.append(self._epoch(seen, samples, order, rate, rng))
             if logs[-1].kl_stop:
                 break
-        self._adam.publish()
         # If the acting policy was old, the KL stop may have come before the first step.
-        return Outcome(logs, len(samples.returns) if logs[0].optimizer_steps else 0)
+        return Outcome(logs, len(valid) if logs[0].optimizer_steps else 0)
 
     def imitate(self, shown: Rollout, rng: np.random.Generator) -> None:
         """Make the player's actions likely, and fit the values to the returns that followed."""
-        samples = self._samples(shown)
-        count, rate = len(samples.returns), self._settings.learning_rate[self._source]
-        for _ in range(min(_MOST_IMITATIONS, _IMITATION_PASSES * count // _IMITATION_BATCH + 1)):
-            chosen = self._adam.tensor(rng.integers(count, size=_IMITATION_BATCH))
-            groups, values = self._adam.network(shifted(samples.seen.take(chosen), rng))
-            loss = self._settings.value * (values - samples.returns[chosen]).square().mean()
-            for odds, taken in zip(groups, samples.actions[chosen].T, strict=True):
-                loss = loss + torch.nn.functional.cross_entropy(odds, taken, label_smoothing=0.1)
-            self._adam.descend(loss, rate)
-        self._adam.publish()
+        (seen, samples), valid = self._samples(shown), np.flatnonzero(shown.valid)
+        sizes, rows = self._network.spaces.action_sizes, np.arange(_IMITATION_BATCH)[:, None]
+        updates = _IMITATION_PASSES * len(valid) // _IMITATION_BATCH + 1
+        for _ in range(min(_MOST_IMITATIONS, updates)):
+            chosen = rng.choice(valid, _IMITATION_BATCH)
+            outputs, backward = self._network.judge(shifted(seen[chosen], rng))
+            blame = np.empty_like(outputs)  # of a smoothed cross-entropy, and a squared error
+            blame[:, :-1] = np.exp(outputs[:, :-1]) - _SMOOTHING / np.repeat(sizes, sizes)
+            blame[rows, self._network.edges[:-1] + samples.actions[chosen]] -= 1 - _SMOOTHING
+            blame[:, -1] = 2 * self._settings.value * (outputs[:, -1] - samples.returns[chosen])
+            backward(blame / _IMITATION_BATCH, False)
+            self._adam.descend(self._settings.learning_rate[self._source])
 
     def state(self) -> dict[str, Array]:
-        return self._adam.state()
+        return self._adam.state
 
     def set_state(self, arrays: Mapping[str, Array]) -> None:
         self._adam.set_state(arrays)
 
-    def _samples(self, rollout: Rollout) -> Minibatch:
+    def _samples(self, rollout: Rollout) -> tuple[Array, Samples]:
         last_values = self._network.assess(rollout.observations[-1])[1]
         gains = advantages(rollout, last_values, self._settings.gamma, self._settings.gae_lambda)
         columns = rollout.actions, rollout.log_probabilities, gains, gains + rollout.values
-        seen = as_seen(rollout.observations[:-1][rollout.valid], self._adam.device)
-        return Minibatch(seen, *(self._adam.tensor(column[rollout.valid]) for column in columns))
+        seen, *rest = (
+            each.reshape(-1, *each.shape[2:]) for each in (rollout.observations, *columns)
+        )
+        return seen, Samples(*rest)
 
-    def _epoch(self, samples: Minibatch, rate: float, rng: np.random.Generator) -> Log:
-        count = len(samples.returns)
-        order = self._adam.tensor(rng.permutation(count))
+    def _epoch(
+        self, seen: Array, samples: Samples, order: Array, rate: float, rng: np.random.Generator
+    ) -> Log:
+        batches = math.ceil(len(order) / self._settings.minibatch[self._source])
         figures, steps, stopped = [], 0, False
-        for chosen in order.tensor_split(math.ceil(count / self._settings.minibatch[self._source])):
-            seen = shifted(samples.seen.take(chosen), rng)
-            rest = (column.index_select(0, chosen) for column in samples[1:])
-            loss, measured = self._loss(Minibatch(seen, *rest))
-            figures.append(measured)
-            stopped = measured[4] > KL_STOP * self._settings.target_kl
-            if stopped:
+        for chosen in np.array_split(order, batches):
+            figures.append(self._find_gradient(seen, samples, chosen, rng))
+            if stopped := bool(figures[-1][4] > KL_STOP * self._settings.target_kl):
                 break
-            self._adam.descend(loss, rate)
+            self._adam.descend(rate)
             steps += 1
         return Log._make([*np.mean(figures, axis=0).tolist(), rate, steps, stopped])
 
-    def _loss(self, batch: Minibatch) -> tuple[Tensor, list[float]]:
-        """Return the loss, and the first six figures of a Log."""
-        settings = self._settings
-        groups, values = self._adam.network(batch.seen)
-        log_ratio, entropy_loss = -batch.log_probabilities, values.new_zeros(())
-        for g, log_probabilities in enumerate(groups):
-            log_ratio = log_ratio + log_probabilities.gather(1, batch.actions[:, g, None])[:, 0]
-            entropy_loss = entropy_loss + (log_probabilities.exp() * log_probabilities).sum() / len(
-                values
-            )
-        gains, ratio = batch.advantages, log_ratio.exp()
-        if len(gains) > 1:
-            gains = (gains - gains.mean()) / (gains.std() + 1e-8)
-        clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-        policy_loss = -torch.min(gains * ratio, gains * clipped).mean()
-        value_loss = torch.nn.functional.mse_loss(values, batch.returns)
-        loss = policy_loss + settings.value * value_loss + settings.entropy * entropy_loss
-        with torch.no_grad():
-            kl, clip_fraction = (ratio - 1 - log_ratio).mean(), (ratio != clipped).float().mean()
-            figures = torch.stack([policy_loss, value_loss, entropy_loss, loss, kl, clip_fraction])
-        return loss, figures.tolist()
+    def _find_gradient(
+        self, seen: Array, samples: Samples, chosen: Array, rng: np.random.Generator
+    ) -> Array:
+        """Leave a minibatch's gradient in the network, and return the first six figures of a Log."""
+        settings, lanes = self._settings, self._lanes
+        observations = shifted(seen.take(chosen, axis=0), rng)
+        weights = settings.clip, settings.value, settings.entropy, 1 / len(chosen)
+        standard = _mean_and_spread(samples.advantages, chosen)
+
+        def work(lane: int) -> tuple[float, ...]:
+            part = slice(len(chosen) * lane // len(lanes), len(chosen) * (lane + 1) // len(lanes))
+            outputs, backward = lanes[lane].judge(observations[part])
+            blame, edges = np.exp(outputs), self._network.edges
+            figures = clipped_loss(outputs, edges, samples, chosen[part], standard, weights, blame)
+            backward(blame, False)
+            return figures
+
+        figures = side_by_side(work, range(len(lanes)))
+        for lane in lanes[1:]:
+            self._network.gradient += lane.gradient
+        return np.sum(figures, axis=0)
+
+
+@kernel
+def clipped_loss(
+    outputs: Array,
+    edges: Array,
+    samples: Samples,
+    chosen: Array,
+    standard: tuple[float, float],
+    weights: tuple[float, float, float, float],
+    blame: Array,
+) -> tuple[float, float, float, float, float, float]:
+    """Return what the `chosen` samples add to the first six figures of a Log.
+
+    blame comes with the probabilities, and leaves with the gradient for the logits and the value.
+    """
+    (mean, spread), (clip, value_weight, entropy_weight, share) = standard, weights
+    policy_loss = value_loss = entropy_loss = kl = clip_fraction = 0.0
+    for n, i in enumerate(chosen):
+        log_ratio = -float(samples.log_probabilities[i])
+        for g in range(len(edges) - 1):
+            log_ratio += outputs[n, edges[g] + samples.actions[i, g]]
+        ratio, advantage = math.exp(log_ratio), (samples.advantages[i] - mean) / spread
+        clipped = clamp(ratio, 1 - clip, 1 + clip)
+        pull = ratio * advantage if ratio * advantage <= clipped * advantage else 0.0
+        for g in range(len(edges) - 1):
+            entropy = 0.0
+            for a in range(edges[g], edges[g + 1]):
+                entropy -= blame[n, a] * outputs[n, a]
+            for a in range(edges[g], edges[g + 1]):
+                blame[n, a] *= share * (pull + entropy_weight * (outputs[n, a] + entropy))
+            blame[n, edges[g] + samples.actions[i, g]] -= share * pull
+            entropy_loss -= share * entropy
+        error = outputs[n, -1] - samples.returns[i]
+        blame[n, -1] = share * value_weight * 2 * error
+        policy_loss -= share * min(ratio * advantage, clipped * advantage)
+        value_loss += share * error**2
+        kl += share * (ratio - 1 - log_ratio)
+        clip_fraction += share * (ratio != clipped)
+    total_loss = policy_loss + value_weight * value_loss + entropy_weight * entropy_loss
+    return policy_loss, value_loss, entropy_loss, total_loss, kl, clip_fraction
+
+
+@kernel
+def _mean_and_spread(values: Array, chosen: Array) -> tuple[float, float]:
+    if len(chosen) == 1:
+        return 0.0, 1.0
+    mean = squares = 0.0
+    for i in chosen:
+        mean += values[i] / len(chosen)
+    for i in chosen:
+        squares += (values[i] - mean) ** 2
+    return mean, math.sqrt(squares / (len(chosen) - 1)) + 1e-8
+
+
+@kernel
+def _log_softmax(outputs: Array, edges: Array) -> None:
+    for logits in outputs:
+        for g in range(len(edges) - 1):
+            most, total = logits[edges[g]], np.float32(0)
+            for a in range(edges[g], edges[g + 1]):
+                most = max(most, logits[a])
+            for a in range(edges[g], edges[g + 1]):
+                total += math.exp(logits[a] - most)
+            most += math.log(total)
+            for a in range(edges[g], edges[g + 1]):
+                logits[a] -= most

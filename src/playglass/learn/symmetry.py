@@ -28,14 +28,13 @@ class Symmetry:
         views = values.reshape(len(self._mirrors), -1, values.shape[1])
         return np.mean([each[:, a] for each, a in zip(views, self._actions, strict=True)], axis=0)
 
-    def shuffle(self, batch: Transitions) -> Transitions:
+    def shuffle(self, batch: Transitions) -> None:
         """Deal a batch out among the mirrors, in place."""
         for index in range(1, len(self._mirrors)):
             part = slice(index, None, len(self._mirrors))
             batch.actions[part] = self._actions[index][batch.actions[part]]
             for seen in (batch.observations, batch.following):
                 seen[part] = self._view(seen[part], index)
-        return batch
 
     def _view(self, observations: Array, index: int) -> Array:
         (vectors, pictures), view = parts(observations), np.empty_like(observations)

@@ -35,7 +35,7 @@ class Train(Section, frozen=True):
     instances: PerSource[PositiveInt] = _default({"sim": 64, "pixels": 8})
     """How many copies play. On `window` the default is as many as the machine carries."""
     device: str = "auto"
-    """Where torch learns. `auto` is a GPU if there is one and the agent sees a `[picture]`."""
+    """Where the convolutions of a `[picture]` learn. `auto` is a GPU if torch finds one."""
     save_s: PositiveFloat = 5
     """The most work that a crash can lose, or 20 times what a save takes if that is more."""
     keep_snapshots: int = Field(default=12, ge=2, le=1000)

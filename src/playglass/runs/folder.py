@@ -25,7 +25,7 @@ RUN, PROFILE, SUMMARY, RESUME = "run.json", "profile.toml", "summary.json", "res
 EPISODES, EPOCHS, CYCLES = "episodes.csv", "epochs.csv", "cycles.csv"
 REPORT, PLAY, CLIP, BACKDROP = "report.html", "play.json", "clip.mp4", "backdrop.jpg"
 _LOCK = ".lock"
-_LIBRARIES = ("playglass", "torch", "numpy", "numba", "gymnasium", "pygame-ce")
+_LIBRARIES = ("playglass", "numpy", "numba", "gymnasium", "pygame-ce")
 
 
 class Run:

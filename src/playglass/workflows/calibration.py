@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
+from playglass.cores import core_count
 from playglass.desktop.wine import needs_wine
 from playglass.envs.arena import Arena
 from playglass.errors import GameError, PlayglassError
@@ -58,7 +59,7 @@ def measure_load(arena: Arena) -> Load:
         random_step(arena, rng)
     ours, everyone = np.subtract((_our_time_s(), _busy_time_s()), before) / took_s
     share = (time.process_time() - own_s) / took_s / arena.rows
-    idle = max(1.0, _cores() - max(0.0, everyone - ours))
+    idle = max(1.0, core_count() - max(0.0, everyone - ours))
     memory = sum(_each(lambda p: p.memory_info().rss)) / arena.rows
     limits = (
         _GAMES_SHARE * idle / max(ours / arena.rows, 1e-3),
@@ -149,14 +150,6 @@ def _changes(source: WindowSource, row: int, seconds: float) -> list[float]:
             before = frame
             time.sleep(max(_POLL_S, seconds / 200))
     return times
-
-
-def _cores() -> int:
-    return (
-        len(psutil.Process().cpu_affinity())
-        if hasattr(psutil.Process, "cpu_affinity")
-        else psutil.cpu_count()
-    )
 
 
 def _each(measure: Callable[[psutil.Process], float]) -> Iterator[float]:

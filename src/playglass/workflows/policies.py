@@ -81,7 +81,7 @@ def load(path: str | os.PathLike[str], stochastic: bool = False, seed: int | Non
         spaces = Spaces(size, tuple(sizes), picture and tuple(picture), images)
         model = algorithm(facts["algo"]).model(spaces, facts["layout"])
         model.set_weights(checkpoint.group("network"))
-        model.assess(np.zeros(1, spaces.dtype) if picture else np.zeros((1, size), np.float32))
+        model.assess(spaces.blank(1))
     except (LookupError, TypeError, ValueError, RuntimeError):
         raise RunError(f"{file} is damaged: its weights do not match its header.") from None
     policy = _of_model(os.fspath(path), model)

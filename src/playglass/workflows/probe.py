@@ -14,7 +14,7 @@ from playglass.workflows.judging.meter import Meter, check_gates, metered
 from playglass.workflows.judging.metrics import Metrics
 from playglass.workflows.limits import check_range
 from playglass.workflows.policies import PolicyLike
-from playglass.workflows.threads import torch_threads
+from playglass.workflows.threads import quiet_libraries
 
 
 def probe(
@@ -34,7 +34,7 @@ def probe(
     (player,) = line_up(game, [policy], seed, stochastic)
     game = metered(player.profile)
     player.observers.append(meter := Meter(game))
-    with Arena(game, source_name(game, source), 1) as arena, torch_threads(False):
+    with Arena(game, source_name(game, source), 1) as arena, quiet_libraries():
         arena.reset(seed_stream(seed, EVALUATION, 1))
         memory = arena.pilot.memory
         lowest, episodes = memory.readings[0].copy(), []

@@ -1,21 +1,20 @@
-"""How many threads torch may use."""
+"""Keep the libraries' own threads from spinning beside real games, and beside ours."""
 
 import contextlib
 import sys
 from collections.abc import Iterator
 
-_MOST = 4
+from threadpoolctl import threadpool_limits
+
+from playglass.cores import MOST_THREADS
 
 
 @contextlib.contextmanager
-def torch_threads(large_batches: bool) -> Iterator[None]:
-    """Small batches run faster on one thread, and a second would wait behind real games."""
-    if (torch := sys.modules.get("torch")) is None:  # no policy has needed it
+def quiet_libraries(convolving: bool = False) -> Iterator[None]:
+    """Only the convolutions of a lockstep training gain from a library's threads."""
+    with contextlib.ExitStack() as stack:
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_num_threads, before := torch.get_num_threads())
+            torch.set_num_threads(min(before, MOST_THREADS) if convolving else 1)
+        stack.enter_context(threadpool_limits(1, "blas"))
         yield
-        return
-    before = torch.get_num_threads()
-    torch.set_num_threads(min(before, _MOST) if large_batches else 1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

@@ -9,7 +9,7 @@ from typing import Any
 from playglass.envs.arena import Arena
 from playglass.errors import GameError, PlayglassError, Stopped, TrainingError, require_extra
 from playglass.learn.algorithms import algorithm
-from playglass.learn.torch_parts import choose_device
+from playglass.learn.eye import check_device
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.profile.schema import Profile
 from playglass.runs import folder
@@ -20,14 +20,13 @@ from playglass.workflows.limits import check_range
 from playglass.workflows.policies import PolicyLike, blueprint
 from playglass.workflows.remote import Local, Remote, Worker
 from playglass.workflows.signals import stop_signals
-from playglass.workflows.threads import torch_threads
+from playglass.workflows.threads import quiet_libraries
 from playglass.workflows.training import planning
 from playglass.workflows.training.loop import ControlLoop, Progress
 from playglass.workflows.training.messages import Budget, HeadStart, Plan
 from playglass.workflows.training.pool import Pool
 from playglass.workflows.training.trainee import Trainee
 
-_LARGE_MINIBATCH = 512
 
 
 class Listener:
@@ -73,8 +72,7 @@ def train(
     if init is not None:
         policy, game, algo = planning.starting_policy(init, game, algo)
     algo = algo or planning.default_algo(game, where, steps)
-    model = algorithm(algo).model(*blueprint(game, algo))  # refuses what it cannot learn, early
-    choose_device(game.train.device, model.spaces)
+    algorithm(algo).model(*blueprint(game, algo))  # refuses what it cannot learn, early
     path = folder.default_path(game) if out is None else Path(out)
     folder.require_unused(path)
     recordings = [demos] if isinstance(demos, str | os.PathLike) else demos
@@ -122,13 +120,14 @@ def _budget(minutes: float | None, steps: int | None) -> Budget | None:
 
 
 def _train(plan: Plan, speed: float, evaluate: bool, listener: Listener) -> Run:
+    check_device(plan.profile.train.device)
     if plan.profile.train.tensorboard:
-        require_extra("tensorboard", "train.tensorboard")
+        require_extra("tensorboard", "train.tensorboard", "tensorboard", "torch")
     if speed != 1:
         listener.checking("Measuring how much faster the game runs")
         plan = plan._replace(speed=calibration.true_speed(plan.profile, plan.instances, speed))
     with contextlib.ExitStack() as stack:
-        stack.enter_context(torch_threads(_has_large_batches(plan)))
+        stack.enter_context(quiet_libraries(convolving=plan.source == "pixels"))
         pool = Pool(plan) if plan.profile.selfplay.enabled else None
         opponents = pool.opponents if pool else None
         arena = stack.enter_context(
@@ -176,8 +175,3 @@ def _run_loop(
         with contextlib.suppress(PlayglassError):
             trainee.submit("close", failed).result()
     return stop.is_set()
-
-
-def _has_large_batches(plan: Plan) -> bool:
-    batch = algorithm(plan.algo).batch_size(plan.profile, plan.source)
-    return plan.source != "window" and bool(plan.profile.picture or batch >= _LARGE_MINIBATCH)

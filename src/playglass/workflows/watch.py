@@ -17,7 +17,7 @@ from playglass.sources.choose import source_name
 from playglass.workflows.judging.values import ValueMap
 from playglass.workflows.limits import check_range
 from playglass.workflows.policies import BOT, PolicyLike, opponents_of, resolve
-from playglass.workflows.threads import torch_threads
+from playglass.workflows.threads import quiet_libraries
 
 VIDEO_S = 20.0
 
@@ -53,7 +53,7 @@ def watch(
             stack.callback(screen.close)
         else:
             screen, seconds = stack.enter_context(VideoFile(Path(video))), seconds or VIDEO_S
-        stack.enter_context(torch_threads(False))
+        stack.enter_context(quiet_libraries())
         arena = stack.enter_context(Arena(game, where, 1, opponents))
         step, shown_s = arena.reset(seed_stream(seed, EVALUATION, 1)), 0.0
 

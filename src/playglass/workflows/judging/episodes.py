@@ -18,7 +18,7 @@ from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.sources.choose import NORMAL, Speed
 from playglass.workflows.policies import Policy
-from playglass.workflows.threads import torch_threads
+from playglass.workflows.threads import quiet_libraries
 
 MAX_TRIES = 3
 
@@ -85,7 +85,7 @@ def play_episodes(
         rows = min(copies, len(group) * len(seeds))
         with (
             Arena(group[0].profile, source, rows, group[0].opponents, speed) as arena,
-            torch_threads(source == "sim"),
+            quiet_libraries(),
         ):
             _play_in(arena, group, seeds, count)
             if arena.source.timing is not None:

@@ -12,6 +12,7 @@ from playglass.compiled import Array
 from playglass.envs.arena import TRAINING, Arena, seed_stream
 from playglass.errors import RunError
 from playglass.learn.algorithms import algorithm
+from playglass.learn.choice import choose
 from playglass.learn.contract import Moment
 from playglass.learn.rollout import RolloutBuffer
 from playglass.pilot.episode import Episode
@@ -58,7 +59,7 @@ class ControlLoop:
             arena.reset(seed_stream(plan.seed + self._steps, TRAINING, arena.rows))
         enough = algo.cycle_steps(plan.profile, plan.source, arena.rows)
         self._buffer = RolloutBuffer(enough, arena.pilot.step.observation)
-        self._model.assess(arena.pilot.step.observation)  # compiles, before the clock starts
+        choose(self._model.assess(arena.pilot.step.observation)[0], None)  # compiles
         self._terms = np.zeros_like(arena.pilot.step.terms)
         # Rather than end a short run with no policy, a Q-learner takes whatever there is.
         self._needs_first_cycle = plan.algo != "ppo" and not start.accounting.completed_cycles

@@ -39,6 +39,7 @@ class Trainee:
     def open(self) -> Start:
         """Make the run folder, or take up an old one at its last checkpoint."""
         plan = self._plan
+        algorithm(plan.algo).warm_up(plan.new_model(), plan.profile, plan.source)
         self._learner = algorithm(plan.algo).learner(
             self._model, plan.profile, plan.source, plan.instances
         )

@@ -1,0 +1,191 @@
+"""The layers of the networks. Each returns its output, and a function that works backward.
+
+That function takes the loss's gradient with respect to the output (the blame, which it may
+overwrite), fills the layer's `gradients`, and returns the blame of the input if that is wanted.
+Networks this small spend most of a framework's time outside their matrix products.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from playglass.compiled import Array, vectorised
+
+Backward = Callable[[Array, bool], Any]
+
+_NO_FLOOR, _RELU = np.float32(-np.inf), np.float32(0)
+_NORM_EPSILON = 1e-5
+
+
+class Layer(ABC):
+    def __init__(self, *parts: "Layer", **weights: Array) -> None:
+        self.parts, self.weights = parts, weights
+        self.gradients: dict[str, Array] = {}
+
+    @abstractmethod
+    def __call__(self, inputs: Array) -> tuple[Array, Backward]:
+        """From float32 [B, inputs], return a new float32 [B, outputs]."""
+
+    def walk(self, name: str = "") -> Iterator[tuple[str, "Layer"]]:
+        yield name, self
+        for index, part in enumerate(self.parts):
+            yield from part.walk(f"{name}{index}.")
+
+
+class Chain(Layer):
+    """Its parts, one after another."""
+
+    def __call__(self, inputs: Array) -> tuple[Array, Backward]:
+        way_back = []
+        for part in self.parts:
+            inputs, back = part(inputs)
+            way_back.append(back)
+
+        def backward(blame: Array, wanted: bool) -> Array:
+            for index in reversed(range(len(way_back))):
+                blame = way_back[index](blame, wanted or index > 0)
+            return blame
+
+        return inputs, backward
+
+
+class Fork(Layer):
+    """Its parts on the same input, with their outputs side by side."""
+
+    def __call__(self, inputs: Array) -> tuple[Array, Backward]:
+        outputs, ways_back = zip(*(part(inputs) for part in self.parts), strict=True)
+
+        def backward(blame: Array, wanted: bool) -> Array | None:
+            edges = pairwise(np.cumsum([0, *(each.shape[1] for each in outputs)]))
+            blames = [
+                back(blame[:, start:stop].copy(), wanted)
+                for back, (start, stop) in zip(ways_back, edges, strict=True)
+            ]
+            return sum(blames[1:], blames[0]) if wanted else None
+
+        return np.concatenate(outputs, axis=1), backward
+
+
+class Linear(Layer):
+    def __init__(self, weight: Array, relu: bool = False) -> None:
+        super().__init__(weight=weight, bias=np.zeros(len(weight)))
+        self._floor = _RELU if relu else _NO_FLOOR
+
+    def __call__(self, inputs: Array) -> tuple[Array, Backward]:
+        outputs = inputs @ self.weights["weight"].T
+        _add_bias(outputs, self.weights["bias"], self._floor)
+
+        def backward(blame: Array, wanted: bool) -> Array | None:
+            _blame_bias(blame, outputs, self._floor, self.gradients["bias"])
+            np.matmul(blame.T, inputs, out=self.gradients["weight"])
+            return blame @ self.weights["weight"] if wanted else None
+
+        return outputs, backward
+
+
+class LayerNorm(Layer):
+    def __init__(self, width: int, relu: bool = False) -> None:
+        super().__init__(weight=np.ones(width), bias=np.zeros(width))
+        self._floor = _RELU if relu else _NO_FLOOR
+
+    def __call__(self, inputs: Array) -> tuple[Array, Backward]:
+        standard, outputs = np.empty_like(inputs), np.empty_like(inputs)
+        scales, gain = np.empty(len(inputs), np.float32), self.weights["weight"]
+        _normalise(inputs, gain, standard, scales, outputs)
+        _add_bias(outputs, self.weights["bias"], self._floor)
+
+        def backward(blame: Array, wanted: bool) -> Array:
+            _blame_bias(blame, outputs, self._floor, self.gradients["bias"])
+            _blame_norm(blame, gain, standard, scales, self.gradients["weight"])
+            return blame
+
+        return outputs, backward
+
+
+class Tanh(Layer):
+    def __call__(self, inputs: Array) -> tuple[Array, Backward]:
+        outputs = np.tanh(inputs)
+        return outputs, lambda blame, _: blame * (1 - outputs * outputs)
+
+
+class Silu(Layer):
+    def __call__(self, inputs: Array) -> tuple[Array, Backward]:
+        gate = 0.5 + 0.5 * np.tanh(0.5 * inputs)  # the logistic function, with no overflow
+        outputs = inputs * gate
+        return outputs, lambda blame, _: blame * (gate + outputs * (1 - gate))
+
+
+def orthogonal(inputs: int, outputs: int, gain: float, rng: np.random.Generator) -> Array:
+    """Return first weights [outputs, inputs] as stable-baselines3 draws them."""
+    basis, triangle = np.linalg.qr(rng.normal(size=sorted((inputs, outputs), reverse=True)))
+    basis *= gain * np.sign(triangle.diagonal())
+    return basis if outputs > inputs else basis.T
+
+
+def hidden_layers(
+    widths: Sequence[int], activation: str, layer_norm: bool, rng: np.random.Generator
+) -> list[Layer]:
+    """ReLU is no layer of its own: it is done in the same pass as a bias."""
+    layers: list[Layer] = []
+    relu = activation == "relu"
+    for inputs, outputs in pairwise(widths):
+        weight = orthogonal(inputs, outputs, math.sqrt(2), rng)
+        layers.append(Linear(weight, relu and not layer_norm))
+        layers += [LayerNorm(outputs, relu)] if layer_norm else []
+        layers += [] if relu else [Tanh() if activation == "tanh" else Silu()]
+    return layers
+
+
+@vectorised
+def _add_bias(outputs: Array, bias: Array, floor: float) -> None:
+    for n in range(len(outputs)):
+        for j in range(len(bias)):
+            value = outputs[n, j] + bias[j]
+            outputs[n, j] = floor if value < floor else value
+
+
+@vectorised
+def _blame_bias(blame: Array, outputs: Array, floor: float, gradient: Array) -> None:
+    for j in range(len(gradient)):
+        gradient[j] = 0
+    for n in range(len(blame)):
+        for j in range(len(gradient)):
+            blame[n, j] = share = blame[n, j] * np.float32(outputs[n, j] > floor)
+            gradient[j] += share
+
+
+@vectorised
+def _normalise(inputs: Array, gain: Array, standard: Array, scales: Array, outputs: Array) -> None:
+    width = len(gain)
+    for n in range(len(inputs)):
+        mean = variance = np.float32(0)
+        for j in range(width):
+            mean += inputs[n, j]
+        mean /= np.float32(width)
+        for j in range(width):
+            variance += (inputs[n, j] - mean) * (inputs[n, j] - mean)
+        scales[n] = scale = np.float32(1 / math.sqrt(variance / width + _NORM_EPSILON))
+        for j in range(width):
+            standard[n, j] = (inputs[n, j] - mean) * scale
+            outputs[n, j] = standard[n, j] * gain[j]
+
+
+@vectorised
+def _blame_norm(blame: Array, gain: Array, standard: Array, scales: Array, gradient: Array) -> None:
+    """Normalising takes out whatever part of a change would move the mean or the variance."""
+    width = len(gain)
+    for j in range(width):
+        gradient[j] = 0
+    for n in range(len(blame)):
+        mean = along = np.float32(0)
+        for j in range(width):
+            gradient[j] += blame[n, j] * standard[n, j]
+            mean += blame[n, j] * gain[j]
+            along += blame[n, j] * gain[j] * standard[n, j]
+        mean, along, scale = mean / np.float32(width), along / np.float32(width), scales[n]
+        for j in range(width):
+            blame[n, j] = scale * (blame[n, j] * gain[j] - mean - standard[n, j] * along)
