@@ -9,7 +9,6 @@ from playglass.learn.ppo import ActorCritic, PpoLearner
 from playglass.learn.rollout import Rollout, advantages
 from playglass.workflows.policies import blueprint
 
-
 PLAIN = {"actor": [], "critic": [], "layer_norm": False, "activation": "relu"}
 
 
@@ -36,7 +35,14 @@ def weights_of(policy):
         ({"ppo.target_kl": 0.002}, True),
         ({"ppo.target_kl": 10, "actions.gun": {"hold": [], "fire": ["space"]}}, False),
         ({"ppo.target_kl": 10, "network": {"actor": [], "activation": "tanh"}}, False),
-        ({"network": PLAIN, "ppo": {"target_kl": 10, "rollout_steps": 2048, "minibatch": 2048}}, False),
+        (
+            {
+                "network": PLAIN,
+                "game.episode_s": 999,
+                "ppo": {"rollout_steps": 2048, "minibatch": 2048, "epochs": 2},
+            },
+            False,
+        ),
     ],
 )
 def test_one_cycle_equals_stable_baselines3s_on_the_same_batch_and_weights(overrides, stops):

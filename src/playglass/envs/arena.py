@@ -1,5 +1,6 @@
 """N copies of a game with their pilot. Training, evaluation and the Gymnasium classes use this."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Self
 
@@ -22,6 +23,10 @@ TRAINING, EVALUATION, VALIDATION = range(3)
 def seed_stream(seed: int, stream: int, count: int) -> list[int]:
     """Return seeds for `count` lives. A longer list starts with the shorter one."""
     return (np.random.SeedSequence([seed, stream]).generate_state(count) >> 1).tolist()
+
+
+def _next_seed(seed: int) -> int:
+    return int.from_bytes(hashlib.blake2s(seed.to_bytes(8), digest_size=4).digest()) >> 1
 
 
 class Arena:
@@ -84,7 +89,7 @@ class Arena:
         self.ended = self.pilot.observe(self.source.step(self.pilot.act(actions)))
         for episode in self.ended:
             row = episode.row
-            self._seeds[row] = seed = seed_stream(int(self._seeds[row]), TRAINING, 1)[0]
+            self._seeds[row] = seed = _next_seed(self._seeds.item(row))
             self.source.restart(row, seed, fresh=False)
         return self.pilot.step
 

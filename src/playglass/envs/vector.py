@@ -8,15 +8,16 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from playglass.compiled import Array
+from playglass.cores import side_by_side, stretch, thread_count
 from playglass.envs import spaces
 from playglass.envs.arena import Arena
 from playglass.errors import PlayglassError
 from playglass.pilot.episode import Episode
 from playglass.pilot.state import Step
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
-from playglass.sources.choose import source_name
+from playglass.sources.choose import check_copies, source_name
 
-_SEEDS = 2**31
+_SEEDS, _ROWS_PER_THREAD = 2**31, 128
 
 
 class GameVectorEnv(VectorEnv[Any, Array, Array]):
@@ -39,7 +40,17 @@ class GameVectorEnv(VectorEnv[Any, Array, Array]):
         if render_mode not in (None, "rgb_array"):
             raise PlayglassError(f"render_mode is 'rgb_array' or None, not {render_mode!r}.")
         self.profile = load_profile(profile, overrides)
-        self.arena = Arena(self.profile, source_name(self.profile, source), num_envs)
+        name, parts = source_name(self.profile, source), 1
+        check_copies(self.profile, name, num_envs)
+        if name == "sim" and not self.profile.hooks:  # a user's function may not expect threads
+            parts = max(1, min(thread_count(), num_envs // _ROWS_PER_THREAD))
+        stretches = [stretch(index, parts, num_envs) for index in range(parts)]
+        self._parts = [
+            (rows, Arena(self.profile, name, rows.stop - rows.start)) for rows in stretches
+        ]
+        self._places = [(arena, row) for _, arena in self._parts for row in range(arena.rows)]
+        self.arena = self._parts[0][1]
+        """Has every copy, unless there are enough on `sim` to split between threads."""
         self.num_envs, self.render_mode = num_envs, render_mode
         self.metadata = self.metadata | {"render_fps": 1 / self.profile.controls.step_s}
         self.single_observation_space = spaces.observation_space(self.arena.pilot)
@@ -58,28 +69,37 @@ class GameVectorEnv(VectorEnv[Any, Array, Array]):
             super().reset(seed=int(seed))
             seed = list(range(seed, seed + self.num_envs))
         seeds = seed or self.np_random.integers(_SEEDS, size=self.num_envs).tolist()
-        for row, each in zip(range(self.num_envs), seeds, strict=True):
+        for index, ((arena, row), each) in enumerate(zip(self._places, seeds, strict=True)):
             # A copy that has just ended is already on its way, by the game's own menu.
-            if seed is not None or self._ended is None or not self._ended[row]:
-                self.arena.restart(row, each % 2**63)
+            if seed is not None or self._ended is None or not self._ended[index]:
+                arena.restart(row, each % 2**63)
         self._ended = self._all
-        return self.step(np.zeros(self.arena.pilot.memory.actions.shape, np.int64))[0], {}
+        return self.step(np.zeros((self.num_envs, len(self.profile.actions)), np.int64))[0], {}
 
     def step(self, actions: Array) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         if self._ended is None:
             raise ResetNeeded("Call reset() before step().")
-        step = Step(*(array.copy() for array in self.arena.step(actions)))
-        episodes = self.arena.ended
+        actions = np.reshape(actions, (self.num_envs, len(self.profile.actions)))
+
+        def play(index: int) -> Step:
+            rows, arena = self._parts[index]
+            return arena.step(actions[rows])
+
+        step = Step(*map(np.concatenate, zip(*side_by_side(play, len(self._parts)), strict=True)))
+        episodes = [
+            each._replace(row=rows.start + each.row) if rows.start else each
+            for rows, arena in self._parts
+            for each in arena.ended
+        ]
         if self.arena.real_time:
-            episodes = self._wait_for_all(step, np.asarray(actions), self._ended)
+            episodes = self._wait_for_all(step, actions, self._ended)
         self._ended = step.terminated | step.truncated
         info: dict[str, Any] = {
             "reward_terms": dict(zip(self._term_names, step.terms.T, strict=True)),
             "_reward_terms": self._all,
         }
-        for episode in episodes:
-            result = {"metrics": episode.metrics(self.profile), "ending": episode.ending}
-            info = self._add_info(info, result, episode.row)
+        if episodes:
+            info |= self._results(episodes)
         return (
             spaces.to_gymnasium(step.observation),
             step.reward,
@@ -91,19 +111,29 @@ class GameVectorEnv(VectorEnv[Any, Array, Array]):
     def render(self) -> tuple[Array, ...] | None:
         if self.render_mode is None:
             return None
-        source, size = self.arena.source, self.profile.game.size
-        return tuple(spaces.as_rgb(source.frame(row), size) for row in range(self.num_envs))
+        size = self.profile.game.size
+        return tuple(spaces.as_rgb(arena.source.frame(row), size) for arena, row in self._places)
 
     def close_extras(self, **kwargs: Any) -> None:
         if hasattr(self, "arena"):  # Gymnasium also closes an environment that failed to open
             self.arena.close()
+
+    def _results(self, episodes: list[Episode]) -> dict[str, Any]:
+        """Give each figure as an array over the copies, beside a mask of those that have it."""
+        figures = [episode.metrics(self.profile) for episode in episodes]
+        rows, endings = np.array([each.row for each in episodes]), np.empty(self.num_envs, object)
+        mask, table = np.zeros(self.num_envs, bool), np.zeros((len(figures[0]), self.num_envs))
+        mask[rows], endings[rows] = True, [each.ending for each in episodes]
+        table.T[rows] = [list(each.values()) for each in figures]
+        metrics = dict(zip(figures[0], table, strict=True)) | {f"_{n}": mask for n in figures[0]}
+        return {"metrics": metrics, "_metrics": mask, "ending": endings, "_ending": mask}
 
     def _wait_for_all(self, result: Step, actions: Array, starting: Array) -> list[Episode]:
         """Step on until each row is live or has ended, folding the steps into `result`."""
         step, episodes = self.arena.pilot.step, []
         ended = np.zeros(self.num_envs, bool)
         result.reward[:], result.terms[:] = 0, 0
-        actions = np.where(starting[:, None], 0, actions.reshape(self.num_envs, -1))
+        actions = np.where(starting[:, None], 0, actions)
         while True:
             running = ~ended & ~starting
             result.observation[~ended] = step.observation[~ended]

@@ -49,8 +49,12 @@ class Algorithm(NamedTuple):
         spaces, rng = model.spaces, np.random.default_rng(0)
         seen = spaces.blank(1)
         buffer, yes = RolloutBuffer(0, seen), np.ones(1, bool)
-        actions, _, values = self.explorer(model, profile, source, 1).act(seen, yes, Moment(0, 0), rng)
-        buffer.add(actions, np.full(1, -1, np.float32), values, np.zeros(1, np.float32), yes, yes, seen)
+        actions, _, values = self.explorer(model, profile, source, 1).act(
+            seen, yes, Moment(0, 0), rng
+        )
+        buffer.add(
+            actions, np.full(1, -1, np.float32), values, np.zeros(1, np.float32), yes, yes, seen
+        )
         self.learner(model, profile, source, 1).update(buffer.take(), 0, rng)
 
     def explorer(self, model: Model, profile: Profile, source: SourceName, rows: int) -> Explorer:

@@ -21,7 +21,9 @@ class Network(Model):
         first = [eye(spaces, rng)] if spaces.picture else []
         width = spaces.observation_size + PICTURE_WIDTH * len(first)
         self._chain = Chain(*first, *self._layers(width, layout, rng))
-        firsts = [each.ravel() for _, layer in self._chain.walk() for each in layer.weights.values()]
+        firsts = [
+            each.ravel() for _, layer in self._chain.walk() for each in layer.weights.values()
+        ]
         self._lay_out(np.concatenate(firsts, dtype=np.float32))
 
     @abstractmethod

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playglass.compiled import Array, clamp, kernel
-from playglass.cores import MOST_THREADS, side_by_side
+from playglass.cores import MOST_THREADS, side_by_side, stretch
 from playglass.learn.adam import Adam, decayed
 from playglass.learn.choice import choose
 from playglass.learn.contract import Learner, Moment, Outcome
@@ -177,14 +177,14 @@ class PpoLearner(Learner):
         standard = _mean_and_spread(samples.advantages, chosen)
 
         def work(lane: int) -> tuple[float, ...]:
-            part = slice(len(chosen) * lane // len(lanes), len(chosen) * (lane + 1) // len(lanes))
+            part = stretch(lane, len(lanes), len(chosen))
             outputs, backward = lanes[lane].judge(observations[part])
             blame, edges = np.exp(outputs), self._network.edges
             figures = clipped_loss(outputs, edges, samples, chosen[part], standard, weights, blame)
             backward(blame, False)
             return figures
 
-        figures = side_by_side(work, range(len(lanes)))
+        figures = side_by_side(work, len(lanes))
         for lane in lanes[1:]:
             self._network.gradient += lane.gradient
         return np.sum(figures, axis=0)

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from playglass.compiled import Array, Record, clamp, inline, length
 from playglass.pilot.occupancy import write_grid
 from playglass.pilot.state import Memory, Tables
@@ -17,6 +19,7 @@ MOTION, CLEARANCE, SPREAD, LAST_ACTION, READING = range(6, 11)
 HEADING, POINTER, CAMERA, GRID, AIM, PYTHON = range(11, len(KINDS))
 
 SLOT_SIZE = 6
+_ONE = np.float32(1)
 _MOTION_SHARE = 0.05  # of the picture's side in one step, for a value of 1
 
 
@@ -96,7 +99,7 @@ def write_features(tables: Tables, memory: Memory, scene: Scene, n: int, out: Ar
         elif block.kind == READING and not math.isnan(memory.readings[n, block.subject]):
             part[0] = memory.readings[n, block.subject] / block.scale
     for i in range(len(out)):
-        out[i] = clamp(out[i], -1.0, 1.0)
+        out[i] = clamp(out[i], -_ONE, _ONE)
 
 
 @inline
@@ -107,14 +110,14 @@ def _across_picture(settings: Record, thing: Record) -> tuple[float, float]:
 @inline
 def _miss(seat: Record, block: Record, tracks: Array, dx: float, dy: float) -> float:
     """Return how near any track would come if the player went one way: 1 on it, 0 out of range."""
-    least = block.scale
+    least = block.scale**2
     for track in tracks:
         x, y = track.x - seat.x, track.y - seat.y
         speed_x, speed_y = track.speed_x - dx * block.speed, track.speed_y - dy * block.speed
         closest_s = -(x * speed_x + y * speed_y) / (speed_x**2 + speed_y**2 + 1e-9)
         closest_s = clamp(closest_s, 0.0, block.horizon_s)
-        least = min(least, length(x + speed_x * closest_s, y + speed_y * closest_s))
-    return 1 - least / block.scale
+        least = min(least, (x + speed_x * closest_s) ** 2 + (y + speed_y * closest_s) ** 2)
+    return 1 - math.sqrt(least) / block.scale
 
 
 @inline

@@ -3,7 +3,7 @@
 import numpy as np
 
 from playglass.compiled import Array, Record, clamp, inline, kernel, length
-from playglass.pilot import gunner, rays, rewards, tracking
+from playglass.pilot import ambush, gunner, rays, rewards, tracking
 from playglass.pilot.endings import find_ending
 from playglass.pilot.features import write_features
 from playglass.pilot.gauges import take_readings
@@ -64,7 +64,7 @@ def act(tables: Tables, memory: Memory, live: Array, actions: Array, controls: A
                 return False
     for n in range(len(controls)):
         seat, held = memory.seats[n], controls[n]
-        held.keys, held.pointing, seat.target = 0, False, -1
+        held.keys, held.pointing, seat.target, seat.ambush = 0, False, -1, -1
         held.shift_x = held.shift_y = 0.0
         if not live[n]:
             continue
@@ -82,8 +82,7 @@ def act(tables: Tables, memory: Memory, live: Array, actions: Array, controls: A
             shift_y += action.shift_y
         _note_move(seat, tables.directions, memory.clearances[n], move_x, move_y)
         if gun.target >= 0 and seat.found:
-            tracks = memory.tracks[n, gun.target, : memory.track_counts[n, gun.target]]
-            gunner.aim(seat, settings, gun, tracks, held)
+            gunner.aim(tables, memory, n, held)
         if held.pointing or shift_x or shift_y:
             _move_pointer(seat, settings, shift_x, shift_y, held)
     return True
@@ -131,7 +130,11 @@ def _begin(settings: Record, memory: Memory, n: int) -> None:
     seat.elapsed_s = seat.spread = seat.camera_x = seat.camera_y = 0.0
     seat.pointer_x, seat.pointer_y = settings.width / 2, settings.height / 2
     seat.has_pointed = False
-    seat.steps = seat.positions = 0
+    seat.steps, seat.positions, seat.ambush = 0, 0, -1
+    for place in memory.places[n]:
+        place.visits = place.turn = 0
+    for each in memory.awaited[n]:
+        each.due_s = ambush.UNUSED
     for i in range(memory.actions.shape[1]):
         memory.actions[n, i] = 0
         for step in range(memory.earlier_actions.shape[1]):
@@ -162,19 +165,16 @@ def _follow(
         seen = slots[kind, : counts[kind]]
         tracking.follow_objects(seat, settings, seen, old, tracks[kind], dt_s)
         memory.track_counts[n, kind] = counts[kind]
+        if kind == gun.target:
+            gunner.follow_up(tables, memory, scene, n, old, dt_s)
     if not seat.found:
         return
-    tracking.extend_trail(seat, memory.trail[n])
+    if settings.keeps_trail:
+        tracking.extend_trail(seat, memory.trail[n])
     grid = scene.terrain[row.map]
     for i in range(len(tables.directions) if settings.casts_rays else 0):
         dx, dy = tables.directions[i, 0], tables.directions[i, 1]
         memory.clearances[n, i] = rays.clearance(settings, grid, seat.x, seat.y, dx, dy)
-    if gun.shot >= 0 and seat.target >= 0:
-        shots, targets = (
-            slots[gun.shot, : counts[gun.shot]],
-            tracks[gun.target, : counts[gun.target]],
-        )
-        gunner.note_shot(seat, settings, gun, shots, targets, dt_s)
 
 
 @inline

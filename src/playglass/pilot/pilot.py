@@ -7,7 +7,18 @@ from playglass.learn.contract import Spaces
 from playglass.pilot import kernels
 from playglass.pilot.episode import LOST_COPY, OUT_OF_TIME, Episode
 from playglass.pilot.hooks import HookCaller
-from playglass.pilot.state import COPY_LOST, GAUGE, SEAT, TIME_LIMIT, TRACK, Memory, Step
+from playglass.pilot.state import (
+    AWAITED,
+    COPY_LOST,
+    GAUGE,
+    NOT_ENDED,
+    PLACE,
+    SEAT,
+    TIME_LIMIT,
+    TRACK,
+    Memory,
+    Step,
+)
 from playglass.pilot.tables import build_tables
 from playglass.profile.schema import Profile
 from playglass.scene import CONTROLS, PLAYING, Layout, Scene
@@ -24,10 +35,13 @@ class Pilot:
         classes, slots = Layout(*profile.scene_sizes).empty_scene(0).objects.shape[1:]
         recalled = max((getattr(each, "steps", 1) for each in profile.features.values()), default=1)
         readings, terms = len(profile.readings), len(tables.terms)
+        waiting = slots if tables.gun[0].return_s else 0
         self.memory = Memory(
             seats=np.zeros(rows, SEAT),
             tracks=np.zeros((rows, classes, slots), TRACK),
             track_counts=np.zeros((rows, classes), np.int32),
+            places=np.zeros((rows, 2 * waiting), PLACE),
+            awaited=np.zeros((rows, waiting), AWAITED),
             trail=np.zeros((rows, profile.tracking.history_steps, 2)),
             clearances=np.zeros((rows, len(tables.directions))),
             actions=np.zeros((rows, len(profile.actions)), np.int32),
@@ -54,6 +68,15 @@ class Pilot:
         if picture:
             self.step = self.step._replace(observation=np.zeros(rows, self.spaces.dtype))
         self._hooks = HookCaller(profile, self.block_columns)
+        self._endings = {TIME_LIMIT: OUT_OF_TIME, COPY_LOST: LOST_COPY}
+        self._endings |= enumerate(profile.endings)
+        moved = {"gain": self.memory.gains, "loss": self.memory.losses}
+        self._amounts = {
+            name: moved[metric.kind][:, list(profile.readings).index(metric.reading)]
+            for name, metric in profile.metrics.items()
+            if metric.kind != "ending"
+        }
+        self._steps, self._elapsed_s = self.memory.seats["steps"], self.memory.seats["elapsed_s"]
         self.controls = np.zeros(rows, CONTROLS)
         self._scratch = np.zeros(slots, TRACK), np.zeros(readings)
 
@@ -72,7 +95,7 @@ class Pilot:
             self._stack_pictures(scene)
         if not (any_ended and report):
             return []
-        ended = np.flatnonzero(self.step.terminated | self.step.truncated)
+        ended = (self.step.ending != NOT_ENDED).nonzero()[0]
         return [self.episode(row) for row in ended.tolist()]
 
     def act(self, actions: Array) -> Array:
@@ -97,18 +120,11 @@ class Pilot:
 
     def episode(self, row: int) -> Episode:
         """Sum up the episode that a row is in, or has just ended."""
-        profile, memory, seat = self._profile, self.memory, self.memory.seats[row]
-        names = {TIME_LIMIT: OUT_OF_TIME, COPY_LOST: LOST_COPY, **dict(enumerate(profile.endings))}
-        moved = {"gain": memory.gains[row], "loss": memory.losses[row]}
         return Episode(
-            row=row,
-            steps=int(seat.steps),
-            elapsed_s=float(seat.elapsed_s),
-            ending=names.get(int(self.step.ending[row]), ""),
-            amounts={
-                name: float(moved[metric.kind][list(profile.readings).index(metric.reading)])
-                for name, metric in profile.metrics.items()
-                if metric.kind != "ending"
-            },
-            terms=dict(zip(profile.reward, memory.totals[row].tolist(), strict=True)),
+            row,
+            self._steps.item(row),
+            self._elapsed_s.item(row),
+            self._endings.get(self.step.ending.item(row), ""),
+            {name: column.item(row) for name, column in self._amounts.items()},
+            dict(zip(self._profile.reward, self.memory.totals[row].tolist(), strict=True)),
         )

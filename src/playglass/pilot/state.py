@@ -14,6 +14,7 @@ SETTINGS = record(
     smoothing_steps="i4",
     wraps="?",
     casts_rays="?",
+    keeps_trail="?",
     ray_layers="u1",
     ray_step_px="f8",
     ray_length_px="f8",
@@ -26,12 +27,14 @@ SETTINGS = record(
 GUN = record(
     target="i4",  # an object class, or -1 for no gunner
     shot="i4",
+    ammo="i4",  # a reading, or -1
     fire="u8",
     shot_speed="f8",
     max_lead_s="f8",
     muzzle_px="f8",
     range_px="f8",
     blind_range_px="f8",
+    return_s="f8",  # 0 if targets do not come back
 )
 ACTION = record(
     keys="u8",
@@ -101,6 +104,7 @@ SEAT = record(
     moving="?",
     chosen_clearance="f8",
     target="i4",  # the track that the gunner last fired at, or -1
+    ambush="i4",  # or else, the awaited target
     aim_x="f8",
     aim_y="f8",
     flight_s="f8",
@@ -115,7 +119,20 @@ TRACK = record(
     doomed_until_s="f8",
     age="i4",  # steps of steady motion behind the speed; 0 if it is unknown
     previous="i4",  # its slot in the last step, or -1
+    home="i4",  # the PLACE at which it appeared
 )
+PLACE = record(x="f8", y="f8", visits="i4", turn="i4")
+"""Where targets have appeared."""
+AWAITED = record(
+    x="f8",
+    y="f8",
+    speed_x="f8",
+    speed_y="f8",
+    due_s="f8",  # when it is at (x, y); -inf in an unused slot
+    doomed_until_s="f8",
+    unseen="i4",  # how often in a row it has been shot at without showing
+)
+"""A target that is not in sight."""
 GAUGE = record(
     shown="f8",
     shown_steps="i4",
@@ -166,6 +183,10 @@ class Memory(NamedTuple):
     """TRACK [N, classes, slots], nearest to the player first."""
     track_counts: Array
     """int32 [N, classes]."""
+    places: Array
+    """PLACE [N, P]; none unless the gunner lies in wait."""
+    awaited: Array
+    """AWAITED [N, A], likewise."""
     trail: Array
     """float64 [N, history steps, 2]: a ring of the player's positions."""
     clearances: Array

@@ -46,7 +46,7 @@ def build_tables(profile: Profile) -> Tables:
         for screen in profile.screens.values()
     ]
     return Tables(
-        settings=_settings(profile, casts_rays=any("clearance" in each.kind for each in entries)),
+        settings=_settings(profile, {each.kind for each in entries}),
         gun=_gun(profile),
         tracked=np.array(
             [i for i, name in enumerate(profile.objects) if name in tracked], np.int32
@@ -82,7 +82,7 @@ def _one(dtype: np.dtype[Any], **fields: Any) -> Array:
     return table
 
 
-def _settings(profile: Profile, casts_rays: bool) -> Array:
+def _settings(profile: Profile, kinds: set[str]) -> Array:
     left, top, right, bottom = profile.box(profile.rays.region)
     return _one(
         SETTINGS,
@@ -94,7 +94,8 @@ def _settings(profile: Profile, casts_rays: bool) -> Array:
         match_px=profile.tracking.match_px,
         smoothing_steps=profile.tracking.smoothing_steps,
         wraps=profile.tracking.wraps,
-        casts_rays=casts_rays,
+        casts_rays=bool(kinds & {"clearance", "low_clearance"}),
+        keeps_trail=bool(kinds & {"spread", "stagnation"}),
         ray_layers=sum({1 << _index(profile.terrain, name) for name in profile.rays.terrain}),
         ray_step_px=profile.rays.step_px,
         ray_length_px=profile.rays.length_px,
@@ -109,13 +110,14 @@ def _settings(profile: Profile, casts_rays: bool) -> Array:
 def _gun(profile: Profile) -> Array:
     gunner = profile.gunner
     if gunner is None:
-        return _one(GUN, target=-1, shot=-1)
+        return _one(GUN, target=-1, shot=-1, ammo=-1)
     return _one(
         GUN,
         target=_index(profile.objects, gunner.target),
         shot=_index(profile.objects, gunner.shot),
+        ammo=_index(profile.readings, gunner.ammo),
         fire=profile.key_bits((gunner.fire,)),
-        **gunner.model_dump(exclude={"target", "shot", "fire"}),
+        **gunner.model_dump(exclude={"target", "shot", "fire", "ammo"}),
     )
 
 

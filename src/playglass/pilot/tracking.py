@@ -101,4 +101,4 @@ def _inherit(track: Record, old: Record, settings: Record, dt_s: float) -> None:
     track.age = 1 if turned else min(old.age + 1, settings.smoothing_steps)
     track.speed_x = old.speed_x + change_x / track.age
     track.speed_y = old.speed_y + change_y / track.age
-    track.doomed_until_s = old.doomed_until_s
+    track.doomed_until_s, track.home = old.doomed_until_s, old.home

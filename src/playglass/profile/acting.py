@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from playglass.profile.fields import Cells, Key, Name, Point, Region, Section, Several
+from playglass.profile.fields import Cells, Key, KeyProblem, Name, Point, Region, Section, Several
 
 
 class Turn(Section, frozen=True):
@@ -119,3 +119,16 @@ class Gunner(Section, frozen=True):
     shot: str | None = None
     """The player's own shots. Once one is seen to leave, its target is left alone until it
     should have landed."""
+    return_s: NonNegativeFloat = 0
+    """A target that is shot comes back after this long, where it first appeared. The gunner then
+    learns those places anew in each life, and has a shot arrive as it returns. It needs `shot`."""
+    ammo: str | None = None
+    """The reading of the rounds left, for a gun that reloads only when empty. Spare rounds are
+    then fired in a lull, so that reloading falls between waves. It needs `return_s`."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for key, need in (("return_s", "shot"), ("ammo", "return_s")):
+            if getattr(self, key) and not getattr(self, need):
+                raise KeyProblem((key,), f"it needs `{need}`. Set that, or drop this with false.")
+        return self

@@ -96,3 +96,5 @@ class Lockstep(Section, frozen=True):
 
     latency_s: Span = (0, 0)
     """The span from which each step's input lag is drawn."""
+    jitter_s: NonNegativeFloat = 0
+    """Each look comes late by up to this, so steps vary in length. It is cut to half a step."""

@@ -39,7 +39,7 @@ _REFERS_TO = {
     **dict.fromkeys(("colour", "empty"), "colours"),
     **dict.fromkeys(("object", "absent", "present", "count", "onto", "apart_from"), "objects"),
     **dict.fromkeys(("player", "target", "shot", "near"), "objects"),
-    **dict.fromkeys(("reading", "implies"), "readings"),
+    **dict.fromkeys(("reading", "implies", "ammo"), "readings"),
     **dict.fromkeys(("ending", "against"), "endings"),
     "screen": "screens",
     "terrain": "terrain",

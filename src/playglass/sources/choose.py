@@ -70,7 +70,7 @@ def open_source(profile: Profile, name: SourceName, copies: int, speed: Speed = 
 def open_windows(profile: Profile, copies: int, speed: Speed = NORMAL) -> "WindowSource":
     from playglass.sources.window import WindowSource  # `sim` need not pay for OpenCV
 
-    _check_copies(profile, "window", copies)
+    check_copies(profile, "window", copies)
     with contextlib.ExitStack() as stack:
         desktops = [
             stack.enter_context(contextlib.closing(open_desktop(profile, speed.asked)))
@@ -112,7 +112,7 @@ def open_lockstep(profile: Profile, name: SourceName, copies: int, seats: int) -
             "A window has one keyboard, so only the game's own bot can play the other seat. Use "
             "--source sim or pixels."
         )
-    _check_copies(profile, name, copies)
+    check_copies(profile, name, copies)
     if name == "sim":
         return SimSource(profile, copies, seats)
     from playglass.sources.pixels import PixelsSource
@@ -120,7 +120,7 @@ def open_lockstep(profile: Profile, name: SourceName, copies: int, seats: int) -
     return PixelsSource(profile, copies, seats)
 
 
-def _check_copies(profile: Profile, name: SourceName, copies: int) -> None:
+def check_copies(profile: Profile, name: SourceName, copies: int) -> None:
     if not 1 <= copies <= (limit := most_copies(profile, name)):
         if name == "window" and shares_desktop(profile):
             raise PlayglassError(

@@ -42,7 +42,8 @@ class LockstepSource(ABC):
         for seat in range(seats):
             self.seat_keys(seat, profile)
         controls, lag_s = profile.controls, profile.lockstep.latency_s
-        self._times = game.frame_s, controls.step_s, controls.tap_s, *lag_s
+        jitter_s = min(profile.lockstep.jitter_s, controls.step_s / 2)
+        self._times = game.frame_s, controls.step_s, controls.tap_s, jitter_s, *lag_s
         self.state = game.state | {"clocks": self._clocks, "inputs": self._inputs}
         self.state["rows"] = self.scene.rows
 
@@ -55,8 +56,8 @@ class LockstepSource(ABC):
         self._tapped[rows] = profile.key_bits(profile.controls.tapped)
 
     def restart(self, row: int, seed: int, fresh: bool) -> None:
-        for seat, each in enumerate(self._stop(row)):
-            self._clocks[each] = (seed, seed ^ (0x5DEECE66D + seat), 0, 0, True)
+        for each in self._stop(row):  # the seats draw alike, so their steps are as long
+            self._clocks[each] = (seed, seed ^ 0x5DEECE66D, 0, 0, True)
 
     def park(self, row: int) -> None:
         self._beginning[self._stop(row)] = False
@@ -118,7 +119,7 @@ def _plan(
     controls: Array,
     buttons: Array,
     tapped: Array,
-    times: tuple[float, float, float, float, float],
+    times: tuple[float, ...],
     inputs: Array,
 ) -> None:
     """Spread one step's controls over the game's frames, as INPUT [N, 3].
@@ -126,7 +127,7 @@ def _plan(
     A step is seldom a whole number of frames. As with a real window, the time stamp is that of
     the look, and the picture is the last one drawn before it.
     """
-    frame_s, step_s, tap_s, least_lag_s, most_lag_s = times
+    frame_s, step_s, tap_s, jitter_s, least_lag_s, most_lag_s = times
     for n in range(len(clocks)):
         clock, parts, held = clocks[n], inputs[n], controls[n]
         if clock.beginning:
@@ -134,9 +135,9 @@ def _plan(
             continue
         if rows[n].status != PLAYING:
             continue
-        start_s = clock.steps * step_s
+        start_s = rows[n].time_s
         clock.steps += 1
-        end_s = rows[n].time_s = clock.steps * step_s
+        end_s = rows[n].time_s = clock.steps * step_s + jitter_s * uniform(clock)
         pressed_s = start_s + least_lag_s + uniform(clock) * (most_lag_s - least_lag_s)
         parts[_LAGGING] = parts[_HOLDING]
         _set_input(parts[_TAPPING], held, held.keys, buttons[n])

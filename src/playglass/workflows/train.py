@@ -28,7 +28,6 @@ from playglass.workflows.training.pool import Pool
 from playglass.workflows.training.trainee import Trainee
 
 
-
 class Listener:
     """Told how a training is going. Override what you need; keep it quick."""
 

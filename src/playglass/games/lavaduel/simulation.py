@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _LAYERS = {"lava": rules.LAVA, "ice": rules.ICE}
 _TILE_BOXES = rules.TILE_PX * np.array(
-    [[(x, y, x + 1.0, y + 1.0) for x in range(rules.COLUMNS)] for y in range(rules.ROWS)]
+    [(x, y, x + 1.0, y + 1.0) for y in range(rules.ROWS) for x in range(rules.COLUMNS)]
 )
 
 
@@ -53,7 +53,7 @@ class Simulation(Game):
         view.show(self.duels, self.units, self.bullets, scene, sights, screens, readings)
 
     def terrain(self, row: int, layer: str) -> Array:
-        return _TILE_BOXES[self._tiles_seen(row) == _LAYERS[layer]]
+        return _TILE_BOXES.compress((self._tiles_seen(row) == _LAYERS[layer]).ravel(), axis=0)
 
     def title(self, row: int, paused: bool = False) -> str:
         return (

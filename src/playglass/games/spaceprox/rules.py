@@ -23,6 +23,7 @@ STARTS = np.array(
     ],
     np.float64,
 )
+ENEMIES, WALL_COUNT = len(STARTS), len(WALLS)  # loops of a known length are unrolled
 HEADING_SPREAD_RAD = 0.3
 
 PLAYER_SPEED, PLAYER_RADIUS, FULL_HEALTH, CONTACT_DAMAGE = 240.0, 18.0, 100, 8
@@ -112,10 +113,12 @@ def in_sight(player: Record, enemy: Record, walls: Array) -> bool:
         reach_x, reach_y = (right - left) / 2, (bottom - top) / 2
         gap_x, gap_y = player.x + half_x - left - reach_x, player.y + half_y - top - reach_y
         if (
-            abs(gap_x) <= reach_x + abs(half_x)
-            and abs(gap_y) <= reach_y + abs(half_y)
-            and abs(gap_x * half_y - gap_y * half_x)
-            <= reach_x * abs(half_y) + reach_y * abs(half_x)
+            (abs(gap_x) <= reach_x + abs(half_x))
+            & (abs(gap_y) <= reach_y + abs(half_y))
+            & (
+                abs(gap_x * half_y - gap_y * half_x)
+                <= reach_x * abs(half_y) + reach_y * abs(half_x)
+            )
         ):
             return False
     return True
@@ -139,14 +142,23 @@ def _raise_wall(player: Record, wall: Array, strip_left: float) -> None:
 
 @inline
 def _in_wall(wall: Array, x: float, y: float) -> bool:
-    return bool(wall[0] <= x <= wall[2] and wall[1] <= y <= wall[3])
+    return bool((wall[0] <= x) & (x <= wall[2]) & (wall[1] <= y) & (y <= wall[3]))
+
+
+@inline
+def _in_any_wall(walls: Array, x: float, y: float) -> bool:
+    inside = False
+    for i in range(WALL_COUNT):
+        inside |= _in_wall(walls[i], x, y)
+    return inside
 
 
 @inline
 def _walk(x: float, y: float, walls: Array) -> tuple[float, float]:
     """Keep a place in the arena, and put it just outside the nearest side of a wall it is in."""
     x, y = clamp(x, 24.0, 936.0), clamp(y, 70.0, 616.0)
-    for wall in walls:
+    for i in range(WALL_COUNT):
+        wall = walls[i]
         if _in_wall(wall, x, y):
             left, top, right, bottom = wall[0], wall[1], wall[2], wall[3]
             nearest = min(x - left, right - x, y - top, bottom - y)
@@ -199,7 +211,7 @@ def _work_gun(player: Record, bullets: Array, held: Record) -> None:
 def _move_enemies(player: Record, enemies: Array, walls: Array) -> None:
     player.immune_wait = max(0, player.immune_wait - 1)
     stride_s = FRAME_S * (1 + 0.00003 * min(player.score, 4000))
-    for i in range(len(enemies)):
+    for i in range(ENEMIES):
         enemy = enemies[i]
         if enemy.away > 0:
             enemy.away -= 1
@@ -245,11 +257,10 @@ def _bounce(enemy: Record, walls: Array) -> None:
         enemy.speed_x = -enemy.speed_x
     if not enemy.radius + 62 <= enemy.y <= 622 - enemy.radius:
         enemy.speed_y = -enemy.speed_y
-    for wall in walls:
-        if _in_wall(wall, enemy.x, enemy.y):
-            enemy.speed_x, enemy.speed_y = -enemy.speed_x, -enemy.speed_y
-            enemy.x += 2 * FRAME_S * enemy.speed_x
-            enemy.y += 2 * FRAME_S * enemy.speed_y
+    if _in_any_wall(walls, enemy.x, enemy.y):
+        enemy.speed_x, enemy.speed_y = -enemy.speed_x, -enemy.speed_y
+        enemy.x += 2 * FRAME_S * enemy.speed_x
+        enemy.y += 2 * FRAME_S * enemy.speed_y
 
 
 @inline
@@ -258,17 +269,17 @@ def _move_bullets(player: Record, enemies: Array, bullets: Array) -> None:
         if bullet.frames_left == 0:
             continue
         bullet.frames_left -= 1
-        bullet.x += bullet.step_x
-        bullet.y += bullet.step_y
-        for enemy in enemies:
-            if enemy.away == 0 and _touch(enemy, bullet.x, bullet.y, BULLET_RADIUS):
-                bullet.frames_left = 0
-                enemy.hits_left -= 1
-                if enemy.hits_left <= 0:
-                    enemy.away = HUNTER_RETURN_FRAMES if player.hard else RETURN_FRAMES
-                    player.score += enemy.value
-                    player.best = max(player.best, player.score)
-                break
+        bullet.x, bullet.y, hit = bullet.x + bullet.step_x, bullet.y + bullet.step_y, -1
+        for i in range(ENEMIES - 1, -1, -1):
+            struck = (enemies[i].away == 0) & _touch(enemies[i], bullet.x, bullet.y, BULLET_RADIUS)
+            hit = i if struck else hit
+        if hit >= 0:
+            enemy, bullet.frames_left = enemies[hit], 0
+            enemy.hits_left -= 1
+            if enemy.hits_left <= 0:
+                enemy.away = HUNTER_RETURN_FRAMES if player.hard else RETURN_FRAMES
+                player.score += enemy.value
+                player.best = max(player.best, player.score)
 
 
 @inline
