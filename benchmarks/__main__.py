@@ -5,13 +5,39 @@ import platform
 
 import psutil
 
-from benchmarks import efficiency, outside, real_play, speed, strength, windows
+from benchmarks import (
+    efficiency,
+    footprint,
+    learning,
+    outside,
+    real_play,
+    scaling,
+    speed,
+    strength,
+    windows,
+)
 
-BENCHMARKS = {
+USUAL = {
     "vision": speed.vision,
+    "step": windows.step,
+    "copies": windows.copies,
     "steps": speed.steps,
-    "baselines": strength.baselines,
+    "ppo-classic": learning.ppo_classic,
+    "ppo-steps": learning.ppo_steps,
+    "ppo-race": learning.ppo_race,
+    "dqn": learning.dqn,
+    "start": footprint.start,
+    "memory": footprint.memory,
+    "commands": scaling.commands,
+    "recording": scaling.recording,
+    "studio": scaling.studio,
     "spaceprox": strength.spaceprox,
+    "hard": strength.hard,
+}
+BENCHMARKS = USUAL | {
+    "pretrained": strength.pretrained,
+    "soak": footprint.soak,
+    "baselines": strength.baselines,
     "lavaduel": strength.lavaduel,
     "self-play": strength.self_play,
     "lives": outside.lives,
@@ -20,13 +46,13 @@ BENCHMARKS = {
     "real-outside": real_play.outside,
     "sb3-50k": efficiency.theirs,
     "ours-25k": efficiency.ours,
-    "copies": windows.copies,
     "classic-window": windows.classic,
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}")
-names = parser.parse_args().names or list(BENCHMARKS)
+choices = f"of {', '.join(BENCHMARKS)}. The default is all up to hard"
+parser.add_argument("names", nargs="*", metavar="NAME", help=choices)
+names = parser.parse_args().names or list(USUAL)
 if unknown := set(names) - set(BENCHMARKS):
     parser.error(f"no benchmark is named {', '.join(unknown)}")
 print(platform.platform(), f"{psutil.cpu_count()} cores, Python {platform.python_version()}")

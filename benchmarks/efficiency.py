@@ -6,12 +6,13 @@ Each side tries its settings on one seed, and its best is then trained on three 
 import tempfile
 
 import numpy as np
+import stable_baselines3
 import torch
 
 import playglass
+from benchmarks.peers import as_policy
 from benchmarks.strength import SEEDS
 from playglass import stats
-from playglass.workflows.policies import Policy
 
 PROFILES = ("spaceprox-hard", "lavaduel-dodge")
 CHOOSING_SEED = 100
@@ -56,20 +57,9 @@ def survival(profile, policy, seed):
 
 
 def their_survival(name, profile, settings, seed, steps=50_000):
-    import stable_baselines3
-
     env = playglass.make(profile)
     model = getattr(stable_baselines3, name)("MlpPolicy", env, seed=seed, **settings).learn(steps)
-    choices = np.arange(env.action_space.n)
-
-    def odds(seen):
-        return [
-            np.where(choices == model.predict(seen, deterministic=True)[0][:, None], 0, -np.inf)
-        ]
-
-    return survival(
-        profile, Policy(name, env.observation_space.shape[0], (len(choices),), odds), seed
-    )
+    return survival(profile, as_policy(model), seed)
 
 
 def our_survival(profile, settings, seed, steps=25_000):

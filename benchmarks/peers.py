@@ -2,9 +2,14 @@
 
 from itertools import pairwise
 
-from stable_baselines3 import PPO
+import numpy as np
+from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
+
+from playglass.learn.adam import decayed
+from playglass.profile.training import Network
+from playglass.workflows.policies import Policy
 
 ACTIVATIONS = {"relu": nn.ReLU, "silu": nn.SiLU, "tanh": nn.Tanh}
 
@@ -26,10 +31,17 @@ class Trunk(BaseFeaturesExtractor):
 
 def sb3_ppo(profile, env, source, seed):
     layout, ppo = profile.network, profile.ppo
-    return PPO(
+    model = None
+
+    def rate(_):
+        return decayed(
+            ppo.learning_rate[source], ppo.halving_steps, model.num_timesteps if model else 0
+        )
+
+    model = PPO(
         "MlpPolicy",
         env,
-        learning_rate=ppo.learning_rate[source],
+        learning_rate=rate,
         n_steps=ppo.rollout_steps[source],
         batch_size=ppo.minibatch[source],
         n_epochs=ppo.epochs[source],
@@ -49,3 +61,22 @@ def sb3_ppo(profile, env, source, seed):
         seed=seed,
         device="cpu",
     )
+    return model
+
+
+def sb3_dqn(profile, env):
+    """It only gathers steps until it is told to train."""
+    layout = Network(shared=profile.dqn.hidden, layer_norm=True)
+    trunk = {"features_extractor_class": Trunk, "features_extractor_kwargs": {"layout": layout}}
+    options = {"buffer_size": 60_000, "learning_starts": 10**9, "seed": 0, "device": "cpu"}
+    return DQN("MlpPolicy", env, policy_kwargs=trunk | {"net_arch": []}, **options)
+
+
+def as_policy(model):
+    choices = np.arange(model.action_space.n)
+
+    def odds(seen):
+        best = model.predict(seen, deterministic=True)[0]
+        return [np.where(choices == best[:, None], 0, -np.inf)]
+
+    return Policy("peer", model.observation_space.shape[0], (len(choices),), odds)

@@ -50,7 +50,7 @@ def spaceprox():
     """5 minutes on windows alone, with default settings, on three seeds"""
     for seed in SEEDS:
         train_side_by_side(["spaceprox"], seed, "--minutes", "5")
-    yield from judge("spaceprox", episodes=8)
+    yield from judge("spaceprox", episodes=6, copies=12)
 
 
 def outside():

@@ -40,6 +40,7 @@ def vision():
     cases = {
         "960×640": frames,
         "954×615": [cv2.resize(frame, (954, 615)) for frame in frames],
+        "1920×1080": [cv2.resize(frame, (1920, 1080)) for frame in frames[:30]],
         "3840×2160": [cv2.resize(frame, (3840, 2160)) for frame in frames[:10]],
         "960×640 noise": list(noise),
     }
@@ -65,9 +66,9 @@ def steps_per_second(env, copies):
 
 
 def steps():
-    """steps a second through Gymnasium, with features and reward, on one core"""
-    for name in ("spaceprox", "spaceprox-classic", "lavaduel"):
-        for source, copies in [("sim", None), ("sim", 256), ("sim", 4096), ("pixels", None)]:
+    """steps a second through Gymnasium, with features and reward and random actions"""
+    for name in ("spaceprox", "spaceprox-hard", "spaceprox-classic", "lavaduel"):
+        for source, copies in [("pixels", None), *(("sim", n) for n in (None, 256, 1000, 4096))]:
             make = partial(playglass.make_vec, num_envs=copies) if copies else playglass.make
             rate = steps_per_second(make(name, source=source), copies)
             yield f"{name:18} {source:7} {copies or 'single':>6} {rate:12,.0f}"

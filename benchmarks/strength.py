@@ -6,10 +6,12 @@ import sys
 import tempfile
 
 import playglass
+from playglass.profile.catalogue import pretrained_names
 from playglass.runs.folder import Run
 from playglass.workflows.judging.promotion import promote
 
 SEEDS = (101, 102, 103)  # none of them was used for tuning
+BASELINES = ("idle", "random")
 
 
 def lines(result):
@@ -24,28 +26,48 @@ def lines(result):
 
 def baselines():
     """idle and random play with each profile's gunner"""
-    for name in ("spaceprox-classic", "spaceprox", "lavaduel-dodge", "lavaduel"):
+    for name in ("spaceprox-classic", "lavaduel-dodge", "lavaduel"):
         yield name
-        yield from lines(playglass.evaluate(name, ["idle", "random"], episodes=1000, seed=100))
+        yield from lines(playglass.evaluate(name, BASELINES, episodes=1000, seed=100))
 
 
-def minute_of(profile, seed, folder, episodes):
+def trained(profile, seed, folder, episodes, minutes=1):
     """Train as the command does, and judge the promoted policy on other seeds."""
-    run = playglass.train(profile, seed=seed, out=f"{folder}/{seed}", evaluate=False)
+    run = playglass.train(
+        profile, minutes=minutes, seed=seed, out=f"{folder}/{seed}", evaluate=False
+    )
     promote(run)
     yield f"{profile}, seed {seed}: {run.summary['recorded_interactions']:,} steps"
     yield from lines(playglass.evaluate(profile, run, episodes=episodes, seed=100))
 
 
 def spaceprox():
-    """60 s of training on three seeds; then the first policy through real windows"""
+    """60 s of training on three seeds; then the policies through real windows"""
     with tempfile.TemporaryDirectory() as folder:
+        yield from lines(playglass.evaluate("spaceprox", BASELINES, episodes=1000, seed=100))
         for seed in SEEDS:
-            yield from minute_of("spaceprox", seed, folder, 200)
-        policies = ["random", f"{folder}/{SEEDS[0]}"]
-        result = playglass.evaluate("spaceprox", policies, source="window", instances=8, seed=100)
+            yield from trained("spaceprox", seed, folder, 200)
+        policies = [*BASELINES, *(f"{folder}/{seed}" for seed in SEEDS)]
+        result = playglass.evaluate("spaceprox", policies, source="window", instances=10, seed=100)
         yield from lines(result)
         yield f"timing: {result['timing']}"
+
+
+def hard():
+    """2 minutes of training on three seeds"""
+    yield from lines(playglass.evaluate("spaceprox-hard", BASELINES, episodes=1000, seed=100))
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in SEEDS:
+            yield from trained("spaceprox-hard", seed, folder, 200, minutes=2)
+
+
+def pretrained():
+    """each shipped policy beside random, on its fastest source"""
+    for name in pretrained_names():
+        in_windows = not playglass.load_profile(name).plays_bundled_game
+        options = {"episodes": 8, "instances": 16} if in_windows else {"episodes": 1000}
+        yield f"{name}: {playglass.load('pretrained', profile=name).facts['command']}"
+        yield from lines(playglass.evaluate(name, ["random", "pretrained"], seed=100, **options))
 
 
 def lavaduel():
@@ -53,7 +75,7 @@ def lavaduel():
     for profile in ("lavaduel-dodge", "lavaduel"):
         with tempfile.TemporaryDirectory() as folder:
             for seed in SEEDS[:2]:
-                yield from minute_of(profile, seed, folder, 1000)
+                yield from trained(profile, seed, folder, 1000)
             if profile == "lavaduel":
                 options = {"source": "window", "episodes": 20, "instances": 7, "seed": 100}
                 yield from lines(playglass.evaluate(profile, f"{folder}/{SEEDS[0]}", **options))

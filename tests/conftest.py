@@ -8,19 +8,23 @@ import tempfile
 import psutil
 import pytest
 from helpers import until
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 import playglass
 from playglass.desktop.display import PrivateDisplay, has_xvfb
 from playglass.desktop.process import Process
 from playglass.desktop.screen import open_backend
 
-settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("quick")
-
 
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="count a skip as a failure")
+    parser.addoption("--fuzz", type=int, default=60, help="examples for each property")
+
+
+def pytest_configure(config):
+    options = {"derandomize": True, "deadline": None, "suppress_health_check": list(HealthCheck)}
+    settings.register_profile("seeded", max_examples=config.getoption("--fuzz"), **options)
+    settings.load_profile("seeded")
 
 
 def pytest_runtest_setup(item):

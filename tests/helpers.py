@@ -7,11 +7,13 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from playglass import load_profile
 from playglass.games.contract import INPUT
 from playglass.games.spaceprox.simulation import Simulation
 from playglass.pilot.pilot import Pilot
+from playglass.runs.checkpoint import load_checkpoint
 from playglass.scene import Layout
 from playglass.vision.reader import Vision
 from playglass.workflows.policies import Policy
@@ -79,3 +81,37 @@ def until(condition, timeout_s=60):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
     return result
+
+
+def check_books(run):
+    """Check the summary against the logs, which are written by another route."""
+    summary, epochs, cycles = (
+        run.summary,
+        rows(run.path / "epochs.csv"),
+        rows(run.path / "cycles.csv"),
+    )
+    unused = summary["partial_rollout_interactions"] + summary["discarded_interactions"]
+    assert summary["recorded_interactions"] == summary["optimized_transitions"] + unused
+    assert summary["optimized_transitions"] == sum(int(row["transitions"]) for row in cycles)
+    assert [int(row["cycle"]) for row in cycles] == list(range(1, summary["completed_cycles"] + 1))
+    assert (
+        len({(r["cycle"], r["epoch"]) for r in epochs})
+        == len(epochs)
+        == summary["optimizer_epochs_total"]
+    )
+    numbers = [int(row["episode"]) for row in rows(run.path / "episodes.csv")]
+    assert numbers == list(range(1, summary["completed_episodes"] + 1))
+    last = load_checkpoint(run.path / summary["last_optimized_checkpoint"]).facts
+    assert (last["cycle"], last["steps"]) == (len(cycles), summary["optimized_transitions"])
+    assert not list(run.path.rglob("*.partial"))
+    return summary
+
+
+def without_times(path):
+    return [{k: v for k, v in row.items() if k != "train_seconds"} for row in rows(path)]
+
+
+def marked(mark):
+    """Find processes by what they inherited, which also finds those that lost their parent."""
+    found = psutil.process_iter(["environ", "status"])
+    return [p for p in found if (p.info["environ"] or {}).get("TEST_MARK") == mark]

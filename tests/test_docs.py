@@ -47,7 +47,7 @@ def test_the_study_example_loads(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "code", examples("python.md", "python"), ids=["environments", "workflows", "hooks"]
+    "code", examples("python.md", "python"), ids=["environments", "sb3", "workflows", "hooks"]
 )
 def test_python_examples_run(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -64,7 +64,7 @@ def test_the_tutorials_profile_loads_after_each_step_and_reads_the_score(tmp_pat
 
 
 def test_every_link_leads_somewhere():
-    for page in [*DOCS.glob("*.md"), DOCS.parent / "README.md"]:
+    for page in [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")]:
         for file, anchor in re.findall(
             r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
         ):

@@ -1,6 +1,7 @@
 """A tiny outside game: a green square, moved by the arrows, with its state in the title.
 
-Its argument picks a fault: black, frozen, crash or windowless. TOY_NAME names the window.
+Its argument picks a fault: black, frozen, crash, windowless, or grows, which it does a second after
+a key. TOY_NAME names the window.
 """
 
 import os
@@ -15,7 +16,8 @@ if fault == "crash":
 if fault == "windowless":
     time.sleep(60)
 pygame.display.init()
-screen, clock = pygame.display.set_mode((200, 120)), pygame.Clock()
+window, clock = pygame.display.set_mode((200, 120)), pygame.Clock()
+screen, since_press = window.copy(), 0
 name = os.environ.get("TOY_NAME", "toy")
 x, frame, presses, down = 100, 0, 0, set()
 while x < 190:
@@ -35,5 +37,9 @@ while x < 190:
         screen.fill((0, 255, 0), (x - 5, 55, 10, 10))
     mouse = (*pygame.mouse.get_pos(), int(pygame.mouse.get_pressed()[0]))
     pygame.display.set_caption(f"{name} é down={sorted(down)} presses={presses} mouse={mouse}")
+    since_press += bool(presses)
+    if fault == "grows" and since_press == 60:
+        window = pygame.display.set_mode((400, 180))
+    pygame.transform.scale(screen, window.get_size(), window)
     pygame.display.flip()
     clock.tick(60)

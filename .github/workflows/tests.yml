@@ -13,6 +13,7 @@ jobs:
         with:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0  # some tests mount
       - run: .ci/run
 
   windows:

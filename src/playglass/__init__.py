@@ -11,6 +11,7 @@ from playglass.profile.catalogue import bundled_names
 
 if TYPE_CHECKING:
     from playglass.envs.parallel import make_parallel as make_parallel
+    from playglass.envs.sb3 import make_sb3 as make_sb3
     from playglass.envs.single import make as make
     from playglass.envs.vector import make_vec as make_vec
     from playglass.profile.loader import load_profile as load_profile
@@ -35,6 +36,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "make": "envs.single",
     "make_parallel": "envs.parallel",
+    "make_sb3": "envs.sb3",
     "make_vec": "envs.vector",
     "load_profile": "profile.loader",
     "open_studio": "studio.launch",
@@ -53,7 +55,7 @@ _HOMES = {
     "watch": "workflows.watch",
 }
 __all__ = ["PlayglassError"]
-__all__ += _HOMES
+__all__ += [name for name in _HOMES if name != "make_sb3"]  # `import *` must not need an extra
 
 
 def __getattr__(name: str) -> Any:

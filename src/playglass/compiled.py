@@ -1,6 +1,9 @@
 """How playglass compiles code with numba, and the types that compiled code shares."""
 
 import hashlib
+import logging
+import shutil
+import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -8,6 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
@@ -16,6 +20,10 @@ Record: TypeAlias = Any
 """One element of an array whose dtype was made by `record`."""
 
 F = TypeVar("F", bound=Callable[..., Any])
+Number = TypeVar("Number", float, np.float32)
+
+_CACHE_BYTES = 50e6
+_PARTS = {"pilot": "the pilot", "games": "the game", "vision": "vision", "learn": "the learner"}
 
 
 def record(**fields: str) -> np.dtype[Any]:
@@ -25,12 +33,40 @@ def record(**fields: str) -> np.dtype[Any]:
 
 @cache
 def _cache_folder() -> str:
+    """Return "" if there is nowhere to keep compiled code, which is then compiled every time."""
     # numba notices an edit only in a cached function's own file, not in what that one calls.
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         if b"playglass.compiled" in (source := path.read_bytes()):
             digest.update(source)
-    return str(user_cache_path("playglass") / digest.hexdigest()[:16])
+    folder = user_cache_path("playglass") / digest.hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        return str(folder) if shutil.disk_usage(folder).free > _CACHE_BYTES else ""
+    except OSError:
+        return ""
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Names each part of playglass as its compiling starts."""
+
+    def __init__(self) -> None:
+        self._parts: set[str] = set()
+
+    def on_start(self, started: Any) -> None:
+        package, _, module = started.data["dispatcher"].py_func.__module__.partition(".")
+        part = _PARTS.get(module.partition(".")[0]) if package == "playglass" else None
+        if part and part not in self._parts:
+            self._parts.add(part)
+            often = "once for this machine" if _cache_folder() else "with no cache to keep it in"
+            logging.getLogger("playglass").warning("Compiling %s, %s...", part, often)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def _compile(function: F, **options: Any) -> F:
@@ -45,12 +81,13 @@ def _compile(function: F, **options: Any) -> F:
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It works in place on the arrays that it is given."""
-    return _compile(function, cache=True, nogil=True)
+    return _compile(function, cache=bool(_cache_folder()), nogil=True)
 
 
 def vectorised(function: F) -> F:
     """Compile a kernel that may add in any order, so that its sums use vector instructions."""
-    return _compile(function, cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
+    liberties = {"reassoc", "contract", "nsz"}
+    return _compile(function, cache=bool(_cache_folder()), nogil=True, fastmath=liberties)
 
 
 def inline(function: F) -> F:
@@ -69,7 +106,7 @@ def uniform(owner: Record) -> float:
 
 
 @inline
-def clamp(value: float, low: float, high: float) -> float:
+def clamp(value: Number, low: Number, high: Number) -> Number:
     return min(max(value, low), high)
 
 

@@ -189,3 +189,21 @@ def test_play_and_watch_show_the_game_until_escape(command, pixel, colour, tidy)
         process.kill()
         window.close()
         display.close()
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("playglass tr", ["train"]),
+        ("playglass train lavaduel-", ["lavaduel-classic", "lavaduel-dodge"]),
+        ("playglass eval aliens pre", ["pretrained"]),
+        ("playglass doctor my", ["my.toml"]),
+        ("playglass train aliens --source w", ["window"]),
+    ],
+)
+def test_the_shell_completes(tmp_path, words, expected):
+    (tmp_path / "my.toml").touch()
+    (tmp_path / "my.txt").touch()
+    asked = {"_PLAYGLASS_COMPLETE": "complete_bash", "COMP_WORDS": words}
+    asked["COMP_CWORD"] = str(words.count(" "))
+    assert start_cli(env=os.environ | asked, cwd=tmp_path).communicate()[0].split() == expected

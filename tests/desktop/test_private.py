@@ -1,6 +1,7 @@
 """What sets a private display apart: nobody else's keys, home folder or clock."""
 
 import contextlib
+import json
 import os
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import TOY_GAME, TOY_PROFILE, until
+from helpers import TOY_GAME, TOY_PROFILE, marked, start_cli, until
 
 from playglass import load_profile
 from playglass.errors import GameError, PlayglassError
@@ -63,6 +64,23 @@ def test_copies_do_not_see_each_others_keys_even_after_a_new_launch(start, game)
             desktop.hold(frozenset())
             desktop.launch(1)
             until(lambda d=desktop: d.grab() is not None and "presses=0" in d.title())
+
+
+@pytest.mark.wine
+def test_no_wine_process_outlives_a_trainer_that_is_killed_outright(tmp_path):
+    sets = [
+        word
+        for key, value in windows_toy().items()
+        for word in ("--set", f"{key}={json.dumps(value)}")
+    ]
+    options = "--instances", 1, "--out", tmp_path / "run", "--set", "window.launch_s=120"
+    env = os.environ | {"TEST_MARK": str(tmp_path)}
+    process = start_cli("train", TOY_PROFILE, *sets, *options, env=env)
+    until((tmp_path / "run" / "snapshots").exists, 300)
+    assert {"python.exe", "Xvfb"} < {each.name() for each in marked(str(tmp_path))}
+    process.kill()
+    process.communicate()
+    assert until(lambda: not marked(str(tmp_path)))
 
 
 def test_a_display_admits_no_one_without_its_cookie(start):

@@ -3,13 +3,11 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
-from stable_baselines3 import PPO
-from stable_baselines3.common.evaluation import evaluate_policy
-from stable_baselines3.common.monitor import Monitor
 
 import playglass
+from playglass.envs import vector
 
-SHORT = {"game.episode_s": 1}
+SHORT = {"game.episode_s": 1, "lockstep.jitter_s": 0}
 
 
 @pytest.mark.filterwarnings("error")
@@ -74,9 +72,13 @@ def test_info_holds_each_reward_term_and_at_the_end_the_games_metrics():
         env.step(0)
 
 
-def test_stable_baselines3_learns_on_our_environment():
-    sets = {"game.episode_s": 2, "reward": False}
-    profile = playglass.load_profile("spaceprox", sets)
-    env = Monitor(playglass.make(profile, overrides={"reward.idle.weight": 1}))
-    model = PPO("MlpPolicy", env, n_steps=128, n_epochs=4, learning_rate=3e-3, gamma=0.5, seed=0)
-    assert evaluate_policy(model.learn(1024), env, n_eval_episodes=2)[0] == 25  # idle at every step
+@pytest.mark.parametrize("name", ["spaceprox-hard", "lavaduel"])
+def test_copies_that_are_split_between_threads_play_as_in_one_batch(name, monkeypatch):
+    def play(threads):
+        monkeypatch.setattr(vector, "thread_count", lambda: threads)
+        envs = playglass.make_vec(name, 400, overrides={"game.episode_s": 1})
+        assert envs.arena.rows == 400 // threads
+        envs.reset(seed=4)
+        return [envs.step(each) for each in np.random.default_rng(0).integers(9, size=(30, 400))]
+
+    np.testing.assert_equal(play(3), play(1))

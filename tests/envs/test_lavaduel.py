@@ -135,7 +135,7 @@ def test_an_opponent_that_is_passed_in_plays_as_it_would_through_pettingzoo():
 
 
 def test_the_rival_of_a_person_plays_as_the_same_policy_does_in_the_simulator():
-    profile = playglass.load_profile("lavaduel", {"lockstep.latency_s": [0, 0]})
+    profile = playglass.load_profile("lavaduel", {"lockstep": False})
     policy, inputs = always(5, "lavaduel"), np.zeros((2, 1), INPUT)
     rival, inputs["frames"] = Rival(profile, policy.act), 1
     rival.game.begin(0, 3)
@@ -156,9 +156,9 @@ def test_the_pool_holds_snapshots_of_many_ages():
     plan = Plan(None, profile, "sim", "ppo", 8, 0, None, False)
     pool, model = Pool(plan), plan.new_model()
     for steps in range(5, 160, 5):
-        model.arrays["critic.0.bias"][:] = steps
+        model.arrays["0.bias"][:] = steps
         pool.offer(model.arrays, steps)
-    assert [pool.state[f"{slot}.critic.0.bias"].item() for slot in range(4)] == [150, 150, 140, 120]
+    assert [pool.state[f"{slot}.0.bias"][0] for slot in range(4)] == [150, 150, 140, 120]
 
 
 def test_self_play_ends_with_a_table_of_who_beats_whom(tmp_path, monkeypatch):

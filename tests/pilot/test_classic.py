@@ -5,12 +5,12 @@ from collections import Counter
 import numpy as np
 import pytest
 from helpers import centres
-from reference_controller import ReferenceController
 
 import playglass
 from benchmarks import plain_vision
+from benchmarks.plain_pilot import ReferenceController
 from playglass.envs.arena import Arena
-from playglass.learn.network import ActorCritic
+from playglass.learn.ppo import ActorCritic
 from playglass.workflows.policies import blueprint
 
 
@@ -64,7 +64,7 @@ def test_on_the_step_of_death_only_score_damage_and_death_apply(classic):
 def test_the_classic_network_has_202826_parameters(classic):
     network = ActorCritic(*blueprint(classic, "ppo"))
     assert (network.spaces.observation_size, len(classic.reward)) == (76, 12)
-    assert sum(parameter.numel() for parameter in network.parameters()) == 202_826
+    assert len(network.flat) == 202_826
 
 
 def test_idle_and_random_play_land_near_the_known_figures():

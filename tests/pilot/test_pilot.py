@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+import playglass
 from benchmarks.plain_vision import DIRECTIONS
 from playglass import load_profile
 from playglass.pilot.pilot import Pilot
@@ -190,3 +191,22 @@ def test_what_is_scored_behind_the_games_own_dialog_is_paid_to_the_action_before
     bench.show(9, score=500, player=(100, 100))
     assert (bench.step.valid[0], bench.step.reward[0]) == (bridged, pytest.approx(1.0 * bridged))
     assert (bench.step.observation[0, 3], bench.pilot.episode(0).elapsed_s) == (0, 0.08 * bridged)
+
+
+def scores(sets):
+    result = playglass.evaluate("spaceprox", "idle", episodes=32, overrides=sets)
+    return result["results"][0]["metrics"]["score_per_min"]
+
+
+def test_lying_in_wait_raises_the_games_own_score():
+    plain, waiting = scores({"gunner.return_s": False, "gunner.ammo": False}), scores({})
+    assert waiting["low"] > plain["high"]
+
+
+def test_a_shot_is_timed_to_arrive_where_a_target_keeps_coming_back():
+    bench, fired, place = Bench(gunner__ammo=False), [], (480 + 27 + 280, 320)  # 0.5 s of flight
+    for step in range(100):
+        shown = step in (0, 1, 2, 30, 31, 32)  # shot twice, the second time at 2.6 s
+        if bench.show(0.08 * step, [place] * shown) and not shown:
+            fired.append((0.08 * step, *bench.pilot.controls[0][["x", "y"]].tolist()))
+    assert fired[0] == pytest.approx((2.6 + 2.1 - 0.5, *place), abs=0.05)

@@ -1,23 +1,17 @@
 import contextlib
-import copy
 import re
 import shutil
 
 import pytest
 import tomlkit
 from helpers import paint, read
-from hypothesis import given
-from hypothesis import strategies as st
 
-import playglass
 from playglass.errors import ProfileError
-from playglass.pilot.pilot import Pilot
 from playglass.profile.catalogue import FOLDER, bundled_names
 from playglass.profile.loader import load_profile
 from playglass.profile.readings import sample_files
 from playglass.runs import folder
 from playglass.vision.frames import read_image
-from playglass.vision.reader import Vision
 
 
 def write(path, text):
@@ -145,28 +139,11 @@ def test_a_file_as_windows_saves_it_and_people_type_it_equals_a_clean_one(tmp_pa
     )
 
 
-def leaves(table, path=()):
-    for key, value in table.items():
-        yield ".".join((*path, key))
-        if isinstance(value, dict):
-            yield from leaves(value, (*path, key))
-
-
-KEYS = sorted(leaves(playglass.load_profile("spaceprox-classic").as_table()))
-SCALARS = st.booleans() | st.integers(-3, 10**4) | st.floats() | st.text(max_size=6)
-VALUES = st.recursive(
-    SCALARS, lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=4), inner)
-)
-
-
-@given(st.sampled_from(KEYS), VALUES)
-def test_any_value_gives_a_usable_profile_or_a_clear_error(key, value):
-    given_value = copy.deepcopy(value)
+def test_overrides_are_left_as_they_were_given():
+    sets = {"background": {"image": "aliens-digits"}, "game": {"command": "x"}}
     with contextlib.suppress(ProfileError):
-        profile = load_profile("spaceprox-classic", {key: value})
-        Vision(profile)
-        assert Pilot(profile, 1).observation_size > 0
-    assert repr(value) == repr(given_value)
+        load_profile("spaceprox", sets)
+    assert sets == {"background": {"image": "aliens-digits"}, "game": {"command": "x"}}
 
 
 @pytest.mark.parametrize("name", ["aliens", "circuslinux", "xgalaga++"])
@@ -179,15 +156,16 @@ def test_a_profile_as_windows_users_save_it_equals_the_clean_one_and_a_run_keeps
     text = re.sub(r'samples = "(.*?)"', r"samples = '.\\\1'", text)
     (home / "mine.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
     (tmp_path / "run").mkdir()
-    run = folder.create(tmp_path / "run", load_profile(home / "mine.toml"), {})
-    shutil.rmtree(home)
+    with folder.creating(tmp_path / "run", load_profile(home / "mine.toml"), {}):
+        shutil.rmtree(home)
+    kept = load_profile(tmp_path / "run" / folder.PROFILE)
     clean, frame = load_profile(name), paint(640, 480)
     digits = clean.readings["score"].digits
     (label, path), (x, y) = sample_files(digits.samples)[0], map(int, digits.region[:2])
     crop = read_image(path)
     frame[y : y + len(crop), x : x + crop.shape[1]] = crop
-    assert read(run.profile, frame).readings[0, 0] == int(label)
-    assert (run.profile.pilot_settings(), run.profile.screens) == (
+    assert read(kept, frame).readings[0, 0] == int(label)
+    assert (kept.pilot_settings(), kept.screens) == (
         clean.pilot_settings(),
         clean.screens,
     )

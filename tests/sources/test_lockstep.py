@@ -3,7 +3,7 @@ import pytest
 from helpers import centres, hold, new_game
 from scipy.spatial.distance import pdist
 
-from playglass import load_profile
+from playglass import load_profile, make
 from playglass.envs.arena import Arena
 from playglass.errors import ProfileError
 from playglass.games.spaceprox import rules, view
@@ -125,3 +125,13 @@ def test_latency_delays_a_key_and_a_tap_ends_it(overrides, frames_moved):
 def test_the_simulator_refuses_what_only_vision_could_find():
     with pytest.raises(ProfileError, match=r"has no 'coin'.*--source pixels"):
         Arena(load_profile("spaceprox", {"objects.coin.colour": "amber"}), "sim", 1)
+
+
+def test_steps_vary_in_length_round_a_grid_that_does_not_drift():
+    env, times = make("spaceprox", overrides={"lockstep.jitter_s": 0.02}), []
+    env.reset(seed=0)
+    for _ in range(500):
+        env.step(0)
+        times.append(env.arena.source.scene.rows[0].time_s)
+    late = np.array(times) - 0.08 * np.arange(1, 501)
+    assert (late.min(), late.mean(), late.max()) == pytest.approx((0, 0.01, 0.02), abs=0.001)

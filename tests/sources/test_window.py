@@ -82,7 +82,8 @@ def test_a_vector_environment_waits_for_a_relaunch_and_starts_the_new_life_next_
         assert result[2].tolist() == [True, False]
         observations, rewards, terminated, truncated, _ = envs.step(np.array([2, 1]))
         assert (observations[0, 0], rewards[0], terminated.any(), truncated.any()) == (0, 0, 0, 0)
-        assert rewards[1] > 0.015  # the other copy played on meanwhile
+        assert observations[1, 0] < -0.8  # the other copy played on meanwhile
+        assert rewards[1] > 0
     finally:
         envs.close()
 
@@ -101,17 +102,35 @@ def test_keys_are_let_go_when_the_caller_stops_stepping():
         assert until(released)
 
 
-@pytest.mark.parametrize("victim", ["toy_game", "Xvfb"])
-def test_a_killed_game_or_display_truncates_the_episode_and_is_replaced(victim):
-    with playglass.make(TOY_PROFILE, overrides={"endings.exit": False}) as env:
+@pytest.mark.parametrize(
+    ("victim", "sign"),
+    [("toy_game", "SIGKILL"), ("toy_game", "SIGSTOP"), ("Xvfb", "SIGKILL")],
+)
+def test_a_killed_or_frozen_game_or_display_truncates_the_episode_and_is_replaced(victim, sign):
+    sets = {"endings.exit": False, "window.frozen_s": 1}
+    with playglass.make(TOY_PROFILE, overrides=sets) as env:
         env.reset()
         for _ in range(3):
             env.step(1)
-        os.kill(children(victim)[0].pid, signal.SIGKILL)
+        os.kill(children(victim)[0].pid, signal.Signals[sign])
         while not (result := env.step(0))[3]:
             pass
         assert (result[2], result[4]["ending"]) == (False, "lost copy")
         assert env.reset()[0][0] == 0
+
+
+def test_a_game_that_is_resized_in_play_is_seen_in_the_profiles_pixels():
+    with playglass.make(TOY_PROFILE, overrides=toy("grows")) as env:
+        env.reset()
+        while "presses=1" not in env.arena.source.title(
+            0
+        ) or "down=[]" not in env.arena.source.title(0):
+            env.step(int("presses=0" in env.arena.source.title(0)))
+        before = env.step(0)[0][:2]
+        while env.arena.source.frame(0) is None or env.arena.source.frame(0).shape != (180, 400, 4):
+            assert not any(env.step(0)[2:4])
+        assert [env.step(0)[0][:2] for _ in range(5)][-1] == pytest.approx(before, abs=0.01)
+        assert env.arena.source.copies[0].launches == 1
 
 
 @pytest.mark.parametrize(

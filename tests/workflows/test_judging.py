@@ -38,7 +38,9 @@ def test_results_do_not_depend_on_how_many_copies_run_side_by_side():
     """Lives here last from seconds to the limit, so taking the first to finish would show."""
     sets = {"endings.hit": {"kind": "reading", "reading": "health", "at_most": 92}, "gunner": False}
     sets["metrics.hit_rate"] = {"kind": "ending", "ending": "hit", "better": "lower"}
-    profile = playglass.load_profile("spaceprox", sets | {"game.episode_s": 20})
+    profile = playglass.load_profile(
+        "spaceprox", sets | {"game.episode_s": 20, "lockstep.jitter_s": 0}
+    )
     env, lives = playglass.make(profile), []
     for seed in seed_stream(3, EVALUATION, 12):
         env.reset(seed=seed)
@@ -145,7 +147,7 @@ def test_measures_that_do_not_apply_are_left_out():
 def fix_action(run, entry, action):
     checkpoint = load_checkpoint(run.path / entry["file"])
     weights = checkpoint.group("network")
-    weights["actor.0.bias"] = 99 * np.eye(9, dtype=np.float32)[action]
+    weights["1.bias"] = 99 * np.eye(10, dtype=np.float32)[action]
     save_checkpoint(run.path / entry["file"], checkpoint.facts, network=weights)
 
 

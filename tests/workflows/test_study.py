@@ -178,8 +178,9 @@ def test_a_two_node_cluster_runs_the_same_trials_and_survives_a_lost_node(
     process = study(write(tmp_path, f"{text}variants.toy.policy = 'last'"), "window")
 
     def displays():
+        family = psutil.Process(control.pid).children(recursive=True)
         return [
-            p for p in psutil.Process(control.pid).children(recursive=True) if p.name() == "Xvfb"
+            p for p in psutil.process_iter(["name"]) if p.info["name"] == "Xvfb" and p in family
         ]
 
     first = until(lambda: len(found := displays()) == 2 and found)  # one on each node

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 import numpy as np
 import psutil
 import pytest
-from helpers import SMALL, TOY_PROFILE, rows, start_cli, toy, until
+from helpers import SMALL, TOY_PROFILE, check_books, rows, start_cli, toy, until, without_times
 
 import playglass
 from playglass.errors import GameError, RunError, TrainingError
@@ -20,34 +20,6 @@ SHORT_LIVES = SMALL | {"game.episode_s": 1}
 
 def train(out, profile="spaceprox", overrides=SHORT_LIVES, **options):
     return playglass.train(profile, out=out, overrides=overrides, evaluate=False, **options)
-
-
-def check_books(run):
-    """Check the summary against the logs, which are written by another route."""
-    summary, epochs, cycles = (
-        run.summary,
-        rows(run.path / "epochs.csv"),
-        rows(run.path / "cycles.csv"),
-    )
-    unused = summary["partial_rollout_interactions"] + summary["discarded_interactions"]
-    assert summary["recorded_interactions"] == summary["optimized_transitions"] + unused
-    assert summary["optimized_transitions"] == sum(int(row["transitions"]) for row in cycles)
-    assert [int(row["cycle"]) for row in cycles] == list(range(1, summary["completed_cycles"] + 1))
-    assert (
-        len({(r["cycle"], r["epoch"]) for r in epochs})
-        == len(epochs)
-        == summary["optimizer_epochs_total"]
-    )
-    numbers = [int(row["episode"]) for row in rows(run.path / "episodes.csv")]
-    assert numbers == list(range(1, summary["completed_episodes"] + 1))
-    last = load_checkpoint(run.path / summary["last_optimized_checkpoint"]).facts
-    assert (last["cycle"], last["steps"]) == (len(cycles), summary["optimized_transitions"])
-    assert not list(run.path.rglob("*.partial"))
-    return summary
-
-
-def without_times(path):
-    return [{k: v for k, v in row.items() if k != "train_seconds"} for row in rows(path)]
 
 
 def test_the_reference_experiments_accounting(tmp_path):
@@ -159,7 +131,7 @@ def test_rollouts_that_a_slow_learner_cannot_take_are_counted_as_discarded(tmp_p
             return future
 
     monkeypatch.setattr(train_module, "Local", Lagging)
-    run = train(tmp_path, steps=1000)
+    run = train(tmp_path, overrides=SHORT_LIVES | {"lockstep.jitter_s": 0}, steps=1000)
     summary = check_books(run)
     assert 1000 <= summary["recorded_interactions"] < 1004
     assert summary["discarded_interactions"] > 400

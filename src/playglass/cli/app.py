@@ -10,7 +10,6 @@ import playglass
 app = Typer(
     help="Train agents on ordinary games by looking at the window and pressing keys.",
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )

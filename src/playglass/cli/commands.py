@@ -19,18 +19,25 @@ def list_(as_json: opt.Json = False) -> None:
 
 @app.command()
 def train(
-    profile: Annotated[str | None, Argument(metavar="PROFILE", help=opt.PROFILE_HELP)] = None,
+    profile: Annotated[str | None, opt.PROFILE] = None,
     source: opt.Source = None,
     algo: Annotated[
         str | None,
-        Option(metavar="NAME", help="ppo, dqn, qnet or qtable. Default: what suits the source."),
+        Option(
+            metavar="NAME",
+            help="ppo, dqn, qnet or qtable. Default: what suits the source.",
+            autocompletion=opt.ALGORITHMS,
+        ),
     ] = None,
     minutes: Annotated[float | None, Option(help="Train for this long.")] = None,
     steps: Annotated[int | None, Option(help="Train for this many steps.")] = None,
     instances: opt.Instances = None,
     seed: Annotated[int | None, Option(help="Seed for the games and the learner.")] = None,
     out: Annotated[Path | None, Option(help="The run folder. Default: a new one in runs/.")] = None,
-    init: Annotated[str | None, Option(metavar="POLICY", help="Fine-tune this policy.")] = None,
+    init: Annotated[
+        str | None,
+        Option(metavar="POLICY", help="Fine-tune this policy.", autocompletion=opt.POLICIES),
+    ] = None,
     demos: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Start from this recording. Repeatable.")
     ] = None,
@@ -83,7 +90,9 @@ def train(
 @app.command("eval")
 def evaluate(
     profile: opt.Profile,
-    policies: Annotated[list[str], Argument(metavar="POLICY...", help=opt.POLICY_HELP)],
+    policies: Annotated[
+        list[str], Argument(metavar="POLICY...", help=opt.POLICY_HELP, autocompletion=opt.POLICIES)
+    ],
     source: opt.Source = None,
     episodes: Annotated[int | None, Option(help="Whole episodes for each policy.")] = None,
     seconds: Annotated[float | None, Option(help="The longest episode, in game time.")] = None,

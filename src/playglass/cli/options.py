@@ -1,18 +1,45 @@
 """Arguments and options that several commands share."""
 
+import glob
 import json
 import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-POLICY_HELP = "A run folder, a checkpoint, random, idle or untrained."
+from playglass.profile.catalogue import bundled_names
+
+POLICY_HELP = "A run folder, a checkpoint, pretrained, random, idle or untrained."
 PROFILE_HELP = "A bundled name (see `playglass list`) or a TOML file."
 
-Profile = Annotated[str, Argument(metavar="PROFILE", help=PROFILE_HELP)]
-Policy = Annotated[str, Argument(metavar="POLICY", help=POLICY_HELP)]
+
+def _completing(names: Iterable[str], *suffixes: str) -> Callable[[str], list[str]]:
+    """Offer names, and if there are suffixes, such files and any folder."""
+
+    def complete(incomplete: str) -> list[str]:
+        paths = glob.glob(f"{glob.escape(incomplete)}*") if suffixes else []  # noqa: PTH207
+        fitting = [each for each in paths if each.endswith(suffixes) or Path(each).is_dir()]
+        return [each for each in (*names, *sorted(fitting)) if each.startswith(incomplete)]
+
+    return complete
+
+
+PROFILES = _completing(bundled_names(), ".toml")
+POLICIES = _completing(("pretrained", "random", "idle", "untrained"), ".safetensors")
+ALGORITHMS = _completing(("ppo", "dqn", "qnet", "qtable"))
+
+PROFILE = Argument(metavar="PROFILE", help=PROFILE_HELP, autocompletion=PROFILES)
+Profile = Annotated[str, PROFILE]
+Policy = Annotated[str, Argument(metavar="POLICY", help=POLICY_HELP, autocompletion=POLICIES)]
 Source = Annotated[
-    str | None, Option(metavar="NAME", help="sim, pixels or window. Default: the fastest.")
+    str | None,
+    Option(
+        metavar="NAME",
+        help="sim, pixels or window. Default: the fastest.",
+        autocompletion=_completing(("sim", "pixels", "window")),
+    ),
 ]
 Sets = Annotated[
     list[str] | None,

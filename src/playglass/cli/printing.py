@@ -31,8 +31,11 @@ def _say(text: str = "") -> None:
 
 
 def profiles(result: Result) -> None:
-    rows = [(p["name"], ", ".join(p["sources"]), p["description"]) for p in result["profiles"]]
-    _table(("profile", "sources", "description"), rows)
+    rows = [
+        (p["name"], ", ".join(p["sources"]), "yes" if p["pretrained"] else "no", p["description"])
+        for p in result["profiles"]
+    ]
+    _table(("profile", "sources", "pretrained", "description"), rows)
 
 
 def sight(result: Result) -> None:

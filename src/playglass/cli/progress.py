@@ -30,9 +30,7 @@ class TrainingDisplay(Listener):
     def __enter__(self) -> Self:
         if self._out.is_terminal:
             self._live.start()
-            self._live.update(
-                Text("Starting (the first run compiles for a while)..."), refresh=True
-            )
+            self._live.update(Text("Starting..."), refresh=True)
         return self
 
     def __exit__(self, *_: object) -> None:

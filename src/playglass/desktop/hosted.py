@@ -1,10 +1,10 @@
 """A game's windows on some desktop: which they are, and the input that goes to them."""
 
-import re
 from abc import ABC, abstractmethod
 
 from playglass.desktop.contract import Backend, Frame, WindowInfo
 from playglass.desktop.launcher import Launcher
+from playglass.profile.patterns import search
 from playglass.profile.schema import Profile
 
 _SMALLEST_PX = 16  # toolkits keep tiny helper windows
@@ -110,7 +110,7 @@ class HostedGame(ABC):
     def _fits(self, window: WindowInfo) -> bool:
         return all(
             (pattern := getattr(self._settings, key)) is None
-            or re.search(pattern, getattr(window, key))
+            or search(pattern, getattr(window, key))
             for key in ("title", "class_name", "process")
         )
 

@@ -13,6 +13,7 @@ from Xlib.protocol.event import ClientMessage
 from playglass.desktop.contract import Area, WindowInfo
 from playglass.desktop.x11_input import X11Input, if_gone
 
+TITLES = {"_NET_WM_NAME": "utf-8", "WM_NAME": "latin-1"}
 _ICONIC = 3
 
 
@@ -36,7 +37,7 @@ class X11(X11Input):
     @if_gone("")
     def title(self, handle: int) -> str:
         window = self._window(handle)
-        for name, encoding in (("_NET_WM_NAME", "utf-8"), ("WM_NAME", "latin-1")):
+        for name, encoding in TITLES.items():
             if isinstance(found := self._property(window, name), bytes):
                 return found.decode(encoding, errors="replace")
         return ""

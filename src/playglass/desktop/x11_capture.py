@@ -11,7 +11,7 @@ from Xlib import X
 from Xlib.ext import composite
 
 from playglass.desktop.contract import Area, Frame, WindowInfo
-from playglass.desktop.x11 import X11, is_shown, process_name
+from playglass.desktop.x11 import TITLES, X11, is_shown, process_name
 from playglass.desktop.x11_input import GONE, if_gone
 from playglass.errors import GameError
 
@@ -28,6 +28,7 @@ class OwnedX11(X11):
             self._grabber = mss.MSS(display=name)
         self._display.change_keyboard_control(auto_repeat_mode=X.AutoRepeatModeOff)
         self._repeating = [0] * len(self._repeating)
+        self._name_atoms = set(map(self._display.get_atom, TITLES))
         self._known: dict[tuple[Any, ...], Any] = {}
 
     @if_gone([])
@@ -56,7 +57,11 @@ class OwnedX11(X11):
 
     def _notice(self, event: Any) -> None:
         super()._notice(event)
-        if event.type != X.ClientMessage:
+        if event.type == X.PropertyNotify:  # many games change their title all the time
+            if event.atom in self._name_atoms:
+                for question in (self._watched_title, self._describe):
+                    self._known.pop((question.__name__, event.window.id), None)
+        elif event.type != X.ClientMessage:
             self._known.clear()
 
     def _kept(self, question: Callable[..., Any], *arguments: int) -> Any:

@@ -8,12 +8,14 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.envs.versus import Opponents, VersusSource
+from playglass.machine import require_memory
 from playglass.pilot.episode import Episode
 from playglass.pilot.pilot import Pilot
 from playglass.pilot.state import Step
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
-from playglass.sources.choose import NORMAL, Speed, open_source
+from playglass.scene import Layout
+from playglass.sources.choose import NORMAL, Speed, check_copies, open_source
 from playglass.sources.contract import Source
 
 TRAINING, EVALUATION, VALIDATION = range(3)
@@ -29,6 +31,11 @@ def _next_seed(seed: int) -> int:
     return int.from_bytes(hashlib.blake2s(seed.to_bytes(8), digest_size=4).digest()) >> 1
 
 
+def _row_bytes(profile: Profile) -> int:
+    scene = Layout(*profile.scene_sizes).empty_scene(1)
+    return sum(each.nbytes for each in (*scene, *Pilot(profile, 1).state.values()))
+
+
 class Arena:
     """Steps never wait for a row. After an ending, that row's next live step begins a new life."""
 
@@ -41,6 +48,8 @@ class Arena:
         speed: Speed = NORMAL,
     ) -> None:
         self.profile, self.source_name, self.rows = profile, source, rows
+        check_copies(profile, source, rows)
+        require_memory(rows * _row_bytes(profile), f"{rows:,} copies", "Use fewer")
         self.pilot = Pilot(profile, rows)
         self.source: Source = (
             VersusSource(profile, source, rows, opponents)
@@ -92,6 +101,19 @@ class Arena:
             self._seeds[row] = seed = _next_seed(self._seeds.item(row))
             self.source.restart(row, seed, fresh=False)
         return self.pilot.step
+
+    def catch_up(self, actions: Array) -> Step:
+        """Step the rows that are not live. Only in real time do the others go on meanwhile."""
+        if self.real_time:
+            return self.step(actions)
+        step, live = self.pilot.step, self.pilot.step.live.copy()
+        before = [(array, array.copy()) for array in self.state.values()]
+        self.step(actions)
+        for array, old in before:
+            old[~live] = array[~live]
+            array[...] = old
+        self.ended, step.reward[live] = [], 0
+        return step
 
     def close(self) -> None:
         self.source.close()

@@ -8,10 +8,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from playglass.compiled import Array
-from playglass.cores import side_by_side, stretch, thread_count
 from playglass.envs import spaces
 from playglass.envs.arena import Arena
 from playglass.errors import PlayglassError
+from playglass.machine import side_by_side, stretch, thread_count
 from playglass.pilot.episode import Episode
 from playglass.pilot.state import Step
 from playglass.profile.loader import Overrides, ProfileLike, load_profile

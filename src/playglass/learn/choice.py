@@ -15,7 +15,7 @@ def choose(groups: list[Array], rng: np.random.Generator | None) -> tuple[Array,
     count = len(groups[0])
     actions, joint = np.empty((count, len(groups)), np.int64), np.zeros(count, np.float32)
     for g, given in enumerate(groups):
-        odds = np.require(given, np.float32, "CW")
+        odds = np.require(given, np.float32, ["C", "W"])
         draws = np.zeros(0) if rng is None else rng.random(count)
         _pick(odds, draws, g, actions, joint)
     return actions, joint

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-import psutil
 
 from playglass.compiled import Array, clamp, kernel
-from playglass.errors import ProfileError
 from playglass.learn.adam import Adam, decayed, follow
 from playglass.learn.contract import Learner, Moment, Outcome
 from playglass.learn.eye import shifted
@@ -18,6 +16,7 @@ from playglass.learn.network import Network
 from playglass.learn.replay import Replay, Transitions, bytes_per_step
 from playglass.learn.rollout import Rollout
 from playglass.learn.symmetry import Symmetry
+from playglass.machine import require_memory
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.profile.training import Dqn
@@ -83,10 +82,7 @@ class DqnLearner(Learner):
         self._settings = settings = profile.dqn
         self._rows, self._source = rows, source
         fitting = int(settings.replay_mb * 2**20 / bytes_per_step(model.spaces))
-        if settings.replay_mb * 2**20 > psutil.virtual_memory().total / 2:
-            raise ProfileError(
-                f"{profile.name}: dqn.replay_mb: it is over half of the memory here. Lower it."
-            )
+        require_memory(settings.replay_mb * 2**20, "The replay", "Lower dqn.replay_mb")
         self._replay = Replay(min(settings.replay_size, fitting), model.spaces, rows)
         self._shown = Replay(fitting, model.spaces, 1)
         self._model = model

@@ -9,8 +9,7 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.errors import ProfileError
 from playglass.learn.contract import Model, Moment, Spaces
-
-MAX_ACTIONS = 4096
+from playglass.profile.acting import MAX_ACTIONS
 
 
 class QModel(Model):
@@ -24,9 +23,8 @@ class QModel(Model):
         values, sizes = self.q_values(observations), self.spaces.action_sizes
         best = np.unravel_index(values.argmax(axis=1), sizes)
         certain = (np.arange(size) == each[:, None] for size, each in zip(sizes, best, strict=True))
-        return [np.where(each, 0, -np.inf).astype(np.float32) for each in certain], values.mean(
-            axis=1
-        )
+        odds = [np.where(each, 0, -np.inf).astype(np.float32) for each in certain]
+        return odds, values.mean(axis=1)
 
 
 def joint_count(spaces: Spaces) -> int:

@@ -141,7 +141,7 @@ def hidden_layers(
 
 
 @vectorised
-def _add_bias(outputs: Array, bias: Array, floor: float) -> None:
+def _add_bias(outputs: Array, bias: Array, floor: np.float32) -> None:
     for n in range(len(outputs)):
         for j in range(len(bias)):
             value = outputs[n, j] + bias[j]
@@ -149,7 +149,7 @@ def _add_bias(outputs: Array, bias: Array, floor: float) -> None:
 
 
 @vectorised
-def _blame_bias(blame: Array, outputs: Array, floor: float, gradient: Array) -> None:
+def _blame_bias(blame: Array, outputs: Array, floor: np.float32, gradient: Array) -> None:
     for j in range(len(gradient)):
         gradient[j] = 0
     for n in range(len(blame)):

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from playglass.compiled import Array, clamp, kernel
-from playglass.cores import MOST_THREADS, side_by_side, stretch
 from playglass.learn.adam import Adam, decayed
 from playglass.learn.choice import choose
 from playglass.learn.contract import Learner, Moment, Outcome
@@ -19,6 +18,7 @@ from playglass.learn.eye import shifted
 from playglass.learn.layers import Backward, Chain, Fork, Layer, Linear, hidden_layers, orthogonal
 from playglass.learn.network import Network
 from playglass.learn.rollout import Rollout, advantages
+from playglass.machine import MOST_THREADS, side_by_side, stretch
 from playglass.profile import training
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
@@ -170,7 +170,7 @@ class PpoLearner(Learner):
     def _find_gradient(
         self, seen: Array, samples: Samples, chosen: Array, rng: np.random.Generator
     ) -> Array:
-        """Leave a minibatch's gradient in the network, and return the first six figures of a Log."""
+        """Leave a minibatch's gradient in the network. Returns the first six figures of a Log."""
         settings, lanes = self._settings, self._lanes
         observations = shifted(seen.take(chosen, axis=0), rng)
         weights = settings.clip, settings.value, settings.entropy, 1 / len(chosen)

@@ -1,5 +1,6 @@
 """Tabular Q-learning over a discretisation that the profile names."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +9,10 @@ from playglass.compiled import Array, kernel
 from playglass.learn.contract import Learner, Outcome, Spaces
 from playglass.learn.greedy import EpsilonGreedy, QModel, joint, joint_count
 from playglass.learn.rollout import Rollout
+from playglass.machine import require_memory
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
+from playglass.profile.training import MAX_STATES
 
 
 class Log(NamedTuple):
@@ -25,8 +28,12 @@ class Table(QModel):
     def __init__(self, spaces: Spaces, layout: Any, seed: int = 0) -> None:
         self.spaces = spaces
         self._axes = [(int(c), np.array(cuts, np.float32)) for c, cuts in layout["axes"]]
-        cells = int(np.prod([len(cuts) + 1 for _, cuts in self._axes]))
+        if (cells := math.prod(len(cuts) + 1 for _, cuts in self._axes)) > MAX_STATES:
+            raise ValueError("too many states")
         self._merge = np.array(layout["merge"] or range(cells))
+        if self._merge.shape != (cells,) or self._merge.min() < 0 or self._merge.max() >= cells:
+            raise ValueError("a cell has no state")
+        require_memory(8 * cells * joint_count(spaces), "The table", "Use fewer bins")
         self.values = np.zeros((self._merge.max() + 1, joint_count(spaces)))
         self.arrays = {"table": self.values}
 

@@ -30,12 +30,8 @@ def intercept_s(
 @inline
 def aim(tables: Tables, memory: Memory, n: int, controls: Record) -> None:
     """Point and fire at the nearest target that is worth a shot, or else at one that is due."""
-    settings, gun, seat, awaited = (
-        tables.settings[0],
-        tables.gun[0],
-        memory.seats[n],
-        memory.awaited[n],
-    )
+    settings, gun = tables.settings[0], tables.gun[0]
+    seat, awaited = memory.seats[n], memory.awaited[n]
     tracks = memory.tracks[n, gun.target, : memory.track_counts[n, gun.target]]
     for i, track in enumerate(tracks):
         reach_px = gun.range_px if track.age else min(gun.range_px, gun.blind_range_px)
@@ -58,12 +54,8 @@ def follow_up(
     tables: Tables, memory: Memory, scene: Scene, n: int, old: Array, dt_s: float
 ) -> None:
     """See what came of the last shot, once the targets have been tracked on from `old`."""
-    settings, gun, seat, awaited = (
-        tables.settings[0],
-        tables.gun[0],
-        memory.seats[n],
-        memory.awaited[n],
-    )
+    settings, gun = tables.settings[0], tables.gun[0]
+    seat, awaited = memory.seats[n], memory.awaited[n]
     tracks = memory.tracks[n, gun.target, : memory.track_counts[n, gun.target]]
     margin_s = _MARGIN_STEPS * settings.step_s
     if gun.shot >= 0 and seat.found and max(seat.target, seat.ambush) >= 0:

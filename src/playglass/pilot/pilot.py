@@ -3,6 +3,7 @@
 import numpy as np
 
 from playglass.compiled import Array
+from playglass.errors import ProfileError
 from playglass.learn.contract import Spaces
 from playglass.pilot import kernels
 from playglass.pilot.episode import LOST_COPY, OUT_OF_TIME, Episode
@@ -20,6 +21,7 @@ from playglass.pilot.state import (
     Step,
 )
 from playglass.pilot.tables import build_tables
+from playglass.profile.observing import MAX_OBSERVATION
 from playglass.profile.schema import Profile
 from playglass.scene import CONTROLS, PLAYING, Layout, Scene
 
@@ -29,6 +31,11 @@ class Pilot:
         self._profile = profile
         self.tables = tables = build_tables(profile)
         self.observation_size = int(tables.blocks["size"].sum())
+        if self.observation_size > MAX_OBSERVATION:
+            raise ProfileError(
+                f"{profile.name}: features: they make {self.observation_size:,} values, and the "
+                f"most is {MAX_OBSERVATION:,}. Use fewer slots or cells."
+            )
         ends = tables.blocks["size"].cumsum().tolist()
         self.block_columns = dict(zip(profile.features, map(range, [0, *ends], ends), strict=True))
         """Where each feature block lies in the observation."""

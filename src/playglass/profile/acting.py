@@ -7,6 +7,8 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, mo
 
 from playglass.profile.fields import Cells, Key, KeyProblem, Name, Point, Region, Section, Several
 
+MAX_GROUPS, MAX_ACTIONS = 16, 4096
+
 
 class Turn(Section, frozen=True):
     """For turn-based games: every key is tapped, and a step lasts until the picture is still."""
@@ -77,8 +79,10 @@ class Action(Section, frozen=True):
 def _cells_as_actions(group: Any) -> Any:
     if not isinstance(group, dict):
         return group
-    actions = {}
+    actions: dict[str, Any] = {}
     for name, given in group.items():
+        if len(actions) > MAX_ACTIONS:
+            raise ValueError(f"a group has at most {MAX_ACTIONS:,} actions. Use coarser grids.")
         actions[name] = given
         if isinstance(given, dict) and "grid" in given:
             try:
@@ -95,7 +99,9 @@ def _cells_as_actions(group: Any) -> Any:
 
 
 ActionGroup = Annotated[
-    dict[Name, Action], Field(min_length=1, max_length=4096), BeforeValidator(_cells_as_actions)
+    dict[Name, Action],
+    Field(min_length=1, max_length=MAX_ACTIONS),
+    BeforeValidator(_cells_as_actions),
 ]
 
 

@@ -8,3 +8,12 @@ FOLDER = Path(__file__).parent / "bundled"
 def bundled_names() -> list[str]:
     """List the bundled profiles. Files that start with "_" only hold what others share."""
     return sorted(path.stem for path in FOLDER.glob("[!_]*.toml"))
+
+
+def pretrained_names() -> list[str]:
+    """A classic profile is a reference experiment, to be run and not shipped."""
+    return [name for name in bundled_names() if not name.endswith("-classic")]
+
+
+def pretrained_file(name: str) -> Path:
+    return FOLDER / "pretrained" / f"{name}.safetensors"

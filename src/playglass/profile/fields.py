@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from playglass.errors import suggest
+from playglass.profile import patterns
 
 T = TypeVar("T")
 
@@ -65,6 +66,8 @@ class Section(
             if isinstance(value, bool) and field.annotation not in (bool, bool | None):
                 if value:  # pydantic would take it for the number 1
                     raise KeyProblem((key,), "this is not a switch. Give it a value.")
+            elif isinstance(value, int) and abs(value) >= 2**63:
+                raise KeyProblem((key,), "this is too large for a whole number. Lower it.")
             elif _PER_SOURCE in field.metadata and isinstance(value, dict):
                 checked[key] = for_each_source(field.default) | value
             else:
@@ -100,10 +103,7 @@ def _name(name: str) -> str:
 
 
 def _pattern(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"{pattern!r} is not a regular expression: {error}.") from None
+    patterns.compiled(pattern)
     return pattern
 
 

@@ -8,8 +8,9 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, mo
 
 from playglass.profile.fields import Key, KeyProblem, Pattern, Section, Span
 from playglass.profile.menus import Script
+from playglass.profile.pictures import MAX_SIDE
 
-Side = Annotated[int, Field(ge=16, le=8192)]
+Side = Annotated[int, Field(ge=16, le=MAX_SIDE)]
 
 
 def _words(command: Any) -> Any:

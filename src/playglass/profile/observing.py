@@ -14,6 +14,7 @@ from playglass.profile.fields import (
     require_one,
 )
 
+MAX_OBSERVATION = 16_384
 Slots = Annotated[int, Field(ge=1, le=512)]
 PictureSide = Annotated[int, Field(ge=16, le=256)]
 
@@ -25,7 +26,7 @@ class Tracking(Section, frozen=True):
     """The object that features are relative to. Otherwise it is the picture's centre."""
     match_px: PositiveFloat = 70
     """An object takes the nearest unclaimed one of the last frame within this."""
-    smoothing_steps: int = Field(default=1, ge=1)
+    smoothing_steps: int = Field(default=1, ge=1, le=1000)
     """Steady motion is averaged over this many steps."""
     history_steps: int = Field(default=12, ge=2, le=1000)
     """How many of the player's positions make its spread."""
@@ -42,7 +43,7 @@ class Rays(Section, frozen=True):
     """A ray also stops where it leaves this."""
     step_px: float = Field(default=4, ge=0.5)
     """How finely it is sampled."""
-    length_px: PositiveFloat = 180
+    length_px: float = Field(default=180, gt=0, le=8192)
     """How far it goes."""
 
 

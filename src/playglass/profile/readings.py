@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
+from playglass.profile import patterns
 from playglass.profile.fields import (
     ColourName,
     ImageFile,
@@ -91,7 +92,7 @@ class Reading(Section, frozen=True):
     @model_validator(mode="after")
     def _check(self) -> Self:
         require_one(self, "title", "bar", "digits", "count", "python")
-        if self.title is not None and re.compile(self.title).groups != 1:
+        if self.title is not None and patterns.compiled(self.title).groups != 1:
             raise KeyProblem(("title",), r"put brackets round the number alone: 'Score (\d+)'.")
         if self.change and not self.change[0] <= 0 <= self.change[1]:
             raise KeyProblem(("change",), "write the greatest fall first, as in [-1, 50].")

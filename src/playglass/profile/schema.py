@@ -7,7 +7,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from playglass.errors import suggest
-from playglass.profile.acting import ActionGroup, Controls, Gunner
+from playglass.profile.acting import MAX_GROUPS, ActionGroup, Controls, Gunner
+from playglass.profile.catalogue import pretrained_names
 from playglass.profile.fields import (
     ColourName,
     KeyProblem,
@@ -56,6 +57,8 @@ class Profile(Section, frozen=True):
     """The default is the file's name."""
     description: str = ""
     """For people."""
+    pretrained: str | None = None
+    """The bundled profile whose shipped policy the name `pretrained` stands for."""
     game: Game
     window: Window = Window()
     lockstep: Lockstep = Lockstep()
@@ -72,7 +75,7 @@ class Profile(Section, frozen=True):
     screens: dict[Name, Screen] = Field(default_factory=dict, max_length=64)
 
     controls: Controls = Controls()
-    actions: dict[Name, ActionGroup] = Field(min_length=1, max_length=16)
+    actions: dict[Name, ActionGroup] = Field(min_length=1, max_length=MAX_GROUPS)
     tracking: Tracking = Tracking()
     rays: Rays = Rays()
     gunner: Gunner | None = None
@@ -251,6 +254,9 @@ class Profile(Section, frozen=True):
             if name not in (measures := self.probe_measures + self.metric_names):
                 message = f"this profile has no such measure. {suggest(name, measures)}"
                 raise KeyProblem(("gates", name), message)
+        if self.pretrained not in (None, *(shipped := pretrained_names())):
+            message = f"no such policy is shipped. {suggest(str(self.pretrained), shipped)}"
+            raise KeyProblem(("pretrained",), message)
         if "survival_s" in self.metrics:
             raise KeyProblem(("metrics", "survival_s"), "it is always measured. Use another name.")
         return self

@@ -16,7 +16,8 @@ from playglass.errors import suggest
 from playglass.profile.fields import KeyProblem, Name, PerSource, Section, Share
 
 MAX_STATES = 1_000_000
-Widths = tuple[Annotated[int, Field(ge=1, le=8192)], ...]
+AlgoName = Literal["ppo", "dqn", "qnet", "qtable"]
+Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=2048)], ...], Field(max_length=8)]
 
 
 def _default(value: object) -> Any:
@@ -27,7 +28,7 @@ def _default(value: object) -> Any:
 class Train(Section, frozen=True):
     """What every training shares."""
 
-    algo: Literal["ppo", "dqn", "qnet", "qtable"] | None = None
+    algo: AlgoName | None = None
     """The default is `dqn` on `window`, with a `[picture]`, or for up to 200,000 `--steps`;
     otherwise `ppo`."""
     minutes: PerSource[PositiveFloat] = _default({"sim": 1, "pixels": 2, "window": 5})

@@ -47,7 +47,7 @@ def draw_scene(
             left, top = at(x - width / 2 - 3, y - height / 2 - 3)
             cv2.rectangle(picture, (left, top), at(x + width / 2 + 3, y + height / 2 + 3), colour)
             _write(picture, name, (left, top - 4), colour)
-    if seat is not None and seat.target >= 0:
+    if seat is not None and max(seat.target, seat.ambush) >= 0:
         aim = at(seat.aim_x, seat.aim_y)
         cv2.line(picture, at(seat.x, seat.y), aim, (130, 130, 130), lineType=cv2.LINE_AA)
         cv2.drawMarker(picture, aim, _WHITE, cv2.MARKER_CROSS, 14)

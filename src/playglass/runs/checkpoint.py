@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 import safetensors
 import safetensors.numpy
+from numpy.typing import NDArray
 
-from playglass.compiled import Array
 from playglass.errors import RunError
 from playglass.runs.files import parse_versioned, write_atomically
+from playglass.runs.shapes import Shape
 
 FORMAT = 1
 _HEADER_KEY = "playglass"
+Array = NDArray[Any]  # that of `compiled` would make `playglass list` wait for numba
 
 
 class Checkpoint(NamedTuple):
@@ -32,12 +34,13 @@ def save_checkpoint(path: Path, facts: dict[str, Any], **groups: Mapping[str, Ar
     write_atomically(path, safetensors.numpy.save(arrays, header))
 
 
-def load_checkpoint(path: Path) -> Checkpoint:
+def load_checkpoint(path: Path, shape: type[Shape] = Shape) -> Checkpoint:
     try:
         with safetensors.safe_open(path, framework="numpy") as file:
-            facts = parse_versioned((file.metadata() or {}).get(_HEADER_KEY, ""), path, FORMAT)
+            header = (file.metadata() or {}).get(_HEADER_KEY, "")
+            facts = parse_versioned(header, path, FORMAT, shape)
             return Checkpoint({name: file.get_tensor(name) for name in file.keys()}, facts)  # noqa: SIM118
-    except (safetensors.SafetensorError, OSError, TypeError) as error:
+    except (safetensors.SafetensorError, OSError, TypeError, AttributeError) as error:
         raise RunError(
             f"{path} is not a whole playglass checkpoint ({error}). Use a run folder, or a file "
             "from its snapshots folder."

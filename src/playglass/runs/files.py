@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from playglass.errors import RunError
+from playglass.runs.shapes import Shape
 
 PARTIAL = ".partial"
 
@@ -46,7 +49,9 @@ def write_json(path: Path, document: dict[str, Any], indent: int | None = 2) -> 
     write_atomically(path, (json.dumps(document, indent=indent, allow_nan=False) + "\n").encode())
 
 
-def parse_versioned(text: str | bytes, origin: Path, version: int) -> dict[str, Any]:
+def parse_versioned(
+    text: str | bytes, origin: Path, version: int, shape: type[Shape] = Shape
+) -> dict[str, Any]:
     try:
         document = json.loads(text)
         found = document["format"]
@@ -54,13 +59,23 @@ def parse_versioned(text: str | bytes, origin: Path, version: int) -> dict[str, 
         raise RunError(f"{origin} is damaged, or was not written by playglass.") from None
     if found != version:
         raise RunError(
-            f"{origin} has format {found!r}, and this playglass reads {version}. Upgrade playglass."
+            f"{origin} has format {found!r:.20}, and this playglass reads {version}. Upgrade "
+            "playglass."
         )
+    try:
+        shape.model_validate_json(json.dumps(document))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"]))
+        raise RunError(
+            f"{origin} is damaged, or is another kind of file ({place}: {problem['msg']}). "
+            "Restore it from a copy."
+        ) from None
     return document
 
 
-def read_json(path: Path, version: int) -> dict[str, Any]:
+def read_json(path: Path, version: int, shape: type[Shape] = Shape) -> dict[str, Any]:
     try:
-        return parse_versioned(path.read_bytes(), path, version)
+        return parse_versioned(path.read_bytes(), path, version, shape)
     except OSError as error:
         raise RunError(f"{path} cannot be read: {error.strerror}.") from None

@@ -1,8 +1,10 @@
 """A run folder. docs/runs.md describes each file."""
 
+import contextlib
 import os
 import platform
 import shutil
+from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
 from importlib import metadata
@@ -18,13 +20,14 @@ from playglass.profile.files import gather_pictures
 from playglass.profile.loader import load_profile
 from playglass.profile.schema import Profile
 from playglass.runs.files import PARTIAL, read_json, write_atomically, write_json, writing
+from playglass.runs.shapes import RunFacts, Summary
 from playglass.runs.snapshots import Snapshots
 
 FORMAT = 1
 RUN, PROFILE, SUMMARY, RESUME = "run.json", "profile.toml", "summary.json", "resume.safetensors"
 EPISODES, EPOCHS, CYCLES = "episodes.csv", "epochs.csv", "cycles.csv"
 REPORT, PLAY, CLIP, BACKDROP = "report.html", "play.json", "clip.mp4", "backdrop.jpg"
-_LOCK = ".lock"
+_LOCK, _UNBORN = ".lock", ".starting"
 _LIBRARIES = ("playglass", "numpy", "numba", "gymnasium", "pygame-ce")
 
 
@@ -33,9 +36,12 @@ class Run:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        if not (self.path / RUN).is_file():
-            raise RunError(f"{path} is not a run folder: it has no {RUN}. Check the path.")
-        self.facts = read_json(self.path / RUN, FORMAT)
+        if not os.path.isfile(self.path / RUN):  # noqa: PTH113 - Path.is_file raises on long names
+            raise RunError(
+                f"{path} is not a run folder: it has no {RUN}. Check the path. If a training was "
+                "stopped before its first step, give its command again."
+            )
+        self.facts = read_json(self.path / RUN, FORMAT, RunFacts)
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
@@ -49,7 +55,7 @@ class Run:
 
     @property
     def summary(self) -> dict[str, Any]:
-        return read_json(self.path / SUMMARY, FORMAT)
+        return read_json(self.path / SUMMARY, FORMAT, Summary)
 
     @property
     def promotion(self) -> dict[str, Any] | None:
@@ -69,7 +75,11 @@ class Run:
         return self.path / file
 
     def write_summary(self, summary: dict[str, Any]) -> None:
-        write_json(self.path / SUMMARY, {"format": FORMAT, **summary})
+        write_summary(self.path, summary)
+
+
+def write_summary(path: Path, summary: dict[str, Any]) -> None:
+    write_json(path / SUMMARY, {"format": FORMAT, **summary})
 
 
 def slug(name: str) -> str:
@@ -87,13 +97,16 @@ def default_path(profile: Profile) -> Path:
 
 
 def require_unused(path: Path) -> None:
-    if (path / RUN).exists():
-        raise RunError(
-            f"{path} already holds a run. Choose another --out, or go on with it: "
-            f"playglass train --resume {path}"
-        )
+    """What a training left that was killed as it opened does not count as use."""
     with writing(path):
-        if path.exists() and (not path.is_dir() or any(p.name != _LOCK for p in path.iterdir())):
+        if (path / RUN).exists():
+            raise RunError(
+                f"{path} already holds a run. Choose another --out, or go on with it: "
+                f"playglass train --resume {path}"
+            )
+        if not path.exists() or (path / _UNBORN).exists():
+            return
+        if not path.is_dir() or any(each.name != _LOCK for each in path.iterdir()):
             raise RunError(
                 f"{path} already exists and is not an empty folder. Choose another --out."
             )
@@ -113,19 +126,24 @@ def lock(path: Path) -> filelock.BaseFileLock:
     return claim
 
 
-def create(path: Path, profile: Profile, facts: dict[str, Any]) -> Run:
-    """Fill a folder that has been locked."""
+@contextlib.contextmanager
+def creating(path: Path, profile: Profile, facts: dict[str, Any]) -> Iterator[None]:
+    """Fill a folder that has been locked. It becomes a run in one rename, once the block ends."""
     require_unused(path)
-    table = profile.as_table()
-    for name, original in gather_pictures(table).items():  # the run must outlive edits to them
-        with writing(path / name):
+    created = datetime.now().astimezone().isoformat(timespec="seconds")
+    head, table = (
+        {"format": FORMAT, "profile": profile.name, "created": created},
+        profile.as_table(),
+    )
+    with writing(path):
+        (path / _UNBORN).touch()
+        write_json(path / _UNBORN, head | facts | _surroundings())
+        for name, original in gather_pictures(table).items():  # the run must outlive edits to them
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(original, path / name)
-    write_atomically(path / PROFILE, tomlkit.dumps(table).encode())
-    created = datetime.now().astimezone().isoformat(timespec="seconds")
-    head = {"format": FORMAT, "profile": profile.name, "created": created}
-    write_json(path / RUN, head | facts | _surroundings())
-    return Run(path)
+        write_atomically(path / PROFILE, tomlkit.dumps(table).encode())
+        yield
+        (path / _UNBORN).replace(path / RUN)
 
 
 def discard(path: Path) -> None:

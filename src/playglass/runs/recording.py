@@ -13,6 +13,7 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.errors import RunError
+from playglass.profile.pictures import PNG, is_oversized_png
 from playglass.runs.files import parse_versioned, writing
 
 FORMAT = 1
@@ -101,6 +102,8 @@ def read_recording(path: str | os.PathLike[str]) -> Iterator[Moment]:
             ):
                 frame = None
                 if png is not None:
+                    if png[:8] != PNG or is_oversized_png(png):
+                        raise ValueError("no frame that was recorded")
                     change: Any = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
                     picture = change ^ picture if change.shape == picture.shape else change
                     frame = cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)

@@ -7,6 +7,7 @@ from typing import Any
 from playglass.compiled import Array
 from playglass.runs.checkpoint import save_checkpoint
 from playglass.runs.files import read_json, write_json, writing
+from playglass.runs.shapes import Manifest
 
 FORMAT = 1
 MANIFEST, FOLDER = "snapshots.json", "snapshots"
@@ -29,7 +30,7 @@ class Snapshots:
         self._run = run
         listed = (run / MANIFEST).exists()
         self.entries: list[dict[str, Any]] = (
-            read_json(run / MANIFEST, FORMAT)["snapshots"] if listed else []
+            read_json(run / MANIFEST, FORMAT, Manifest)["snapshots"] if listed else []
         )
 
     @property

@@ -112,7 +112,6 @@ def open_lockstep(profile: Profile, name: SourceName, copies: int, seats: int) -
             "A window has one keyboard, so only the game's own bot can play the other seat. Use "
             "--source sim or pixels."
         )
-    check_copies(profile, name, copies)
     if name == "sim":
         return SimSource(profile, copies, seats)
     from playglass.sources.pixels import PixelsSource

@@ -9,9 +9,8 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.errors import PlayglassError
 from playglass.profile.fields import Region
-from playglass.vision.scan import Box
-
-MAX_SIDE = 8192
+from playglass.profile.pictures import MAX_SIDE, is_oversized_png
+from playglass.vision.scan import Box, are_equal
 
 
 def packed(frame: Array) -> Array:
@@ -28,6 +27,9 @@ def read_image(path: str | os.PathLike[str], keep_alpha: bool = False) -> Array:
 
 
 def decode_image(data: Array, path: str, keep_alpha: bool = False) -> Array:
+    too_large = f"{path} is larger than {MAX_SIDE}×{MAX_SIDE}. Crop it to the game's window."
+    if is_oversized_png(data[:24].tobytes()):
+        raise PlayglassError(too_large)
     try:
         picture = cv2.imdecode(data, cv2.IMREAD_UNCHANGED) if len(data) else None
     except cv2.error:
@@ -35,7 +37,7 @@ def decode_image(data: Array, path: str, keep_alpha: bool = False) -> Array:
     if picture is None or picture.dtype.kind != "u":
         raise PlayglassError(f"{path} is not a picture. Save the screenshot as PNG.")
     if max(picture.shape[:2]) > MAX_SIDE:
-        raise PlayglassError(f"{path} is larger than 8192×8192. Crop it to the game's window.")
+        raise PlayglassError(too_large)
     picture = np.right_shift(picture, 8 * (picture.itemsize - 1)).astype(np.uint8)
     if picture.ndim == 2:
         return cv2.cvtColor(picture, cv2.COLOR_GRAY2BGRA)
@@ -78,6 +80,6 @@ def sample_of(picture: Array, region: Region | None, size: tuple[int, int]) -> A
 
 
 def same_picture(a: Array, b: Array) -> bool:
-    # One line in eight settles nearly every case.
-    a, b = packed(a), packed(b)
-    return a.shape == b.shape and bool((a[::8] == b[::8]).all() and (a == b).all())
+    return a.shape == b.shape and are_equal(
+        *(packed(np.ascontiguousarray(each)) for each in (a, b))
+    )

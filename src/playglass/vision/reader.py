@@ -8,7 +8,7 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.profile.schema import Profile
 from playglass.scene import NO_SCREEN, Layout, Scene
-from playglass.vision.frames import cut, packed
+from playglass.vision.frames import cut, packed, same_picture
 from playglass.vision.objects import Objects
 from playglass.vision.readings import Readings
 from playglass.vision.regions import count_pixels, extent, find_terrain, measure_cover
@@ -68,12 +68,14 @@ class Vision:
 
     def warm_up(self) -> None:
         """Compile everything now, rather than in the middle of a timed step."""
+        self.palette.lookup.fill(0)  # claims its memory, which can take 10 ms for one new colour
         width, height = self._profile.game.size
         frame = np.zeros((height, width, 4), np.uint8)
         self.read(frame, "", Layout(*self._profile.scene_sizes).empty_scene(1), 0)
         for measure in (count_pixels, extent):
             measure(self._runs[0, :0], 0, (0, 0, 1, 1))
         is_blank(packed(frame))
+        same_picture(frame, frame)
         self._backdrops.clear()
 
     def _read_terrain(self, view: View, grid: Array) -> None:

@@ -4,6 +4,7 @@ import math
 import re
 
 from playglass.compiled import Array
+from playglass.profile.patterns import search
 from playglass.profile.readings import Bar
 from playglass.profile.schema import Profile
 from playglass.vision.digits import DigitReader
@@ -53,7 +54,7 @@ class Readings:
 
 
 def _in_title(pattern: str, title: str) -> float:
-    match = re.search(pattern, title)
+    match = search(pattern, title)
     try:
         return float(_THOUSANDS.sub("", match[1])) if match and match[1] else math.nan
     except ValueError:

@@ -43,13 +43,14 @@ def scan(pixels: Array, rules: Array, lookup: Array, runs: Array) -> int:
     for y in range(pixels.shape[0]):
         line = pixels[y]
         last = line[0]
-        colours, start = _classes(last, rules, lookup), 0
+        colours, start = _classes(line, 0, rules, lookup), 0
         for block in range(0, width, _BLOCK):
             if block + _BLOCK <= width and _is_flat(line, block, last):
                 continue
+            _learn(line[block : block + _BLOCK], rules, lookup)
             for x in range(block, min(block + _BLOCK, width)):
                 last = line[np.uintp(x)]
-                found = _classes(last, rules, lookup)
+                found = lookup[np.uint32(last & _RGB)]
                 if found != colours:
                     count = _add_run(runs, count, y, start, x, colours, ANY_COLOUR)
                     colours, start = found, x
@@ -64,7 +65,7 @@ def scan_marked(pixels: Array, marks: Array, rules: Array, lookup: Array, runs: 
     for y in range(pixels.shape[0]):
         colours = start = 0
         for x in range(width):
-            found = _classes(pixels[y, x], rules, lookup) if marks[y, x] else 0
+            found = _classes(pixels[y], x, rules, lookup) if marks[y, x] else 0
             if found != colours:
                 count = _add_run(runs, count, y, start, x, colours, 0)
                 colours, start = found, x
@@ -76,7 +77,7 @@ def scan_marked(pixels: Array, marks: Array, rules: Array, lookup: Array, runs: 
 def paint_mask(pixels: Array, rules: Array, lookup: Array, bit: int, mask: Array) -> None:
     for y in range(pixels.shape[0]):
         for x in range(pixels.shape[1]):
-            mask[y, x] = _classes(pixels[y, x], rules, lookup) & bit != 0
+            mask[y, x] = _classes(pixels[y], x, rules, lookup) & bit != 0
 
 
 @inline
@@ -109,20 +110,42 @@ def _add_run(
 
 
 @inline
-def _classes(pixel: int, rules: Array, lookup: Array) -> int:
-    rgb = np.uint32(pixel & _RGB)
-    if lookup[rgb] == 0:
-        red, green, blue = rgb >> 16, rgb >> 8 & 255, rgb & 255
-        colours, i = ANY_COLOUR, 0
-        while i < len(rules):
-            rule = rules[i]
-            if rule.red * red + rule.green * green + rule.blue * blue + rule.constant > 0:
-                colours |= rule.bit
-                i += 1
-            else:
-                i = rule.skip_to
-        lookup[rgb] = colours
-    return lookup[rgb]
+def _classes(line: Array, x: int, rules: Array, lookup: Array) -> int:
+    _learn(line[x : x + 1], rules, lookup)
+    return lookup[np.uint32(line[x] & _RGB)]
+
+
+@inline
+def _learn(pixels: Array, rules: Array, lookup: Array) -> None:
+    """Enter the colours of up to a block of pixels, if any is new.
+
+    No loop over them has a branch, so their reads wait for memory together, and each rule is
+    tried on all at once. `passing` has a bit for each.
+    """
+    known = np.uint32(ANY_COLOUR)
+    for i in range(len(pixels)):
+        known &= lookup[np.uint32(pixels[i] & _RGB)]
+    if known:
+        return
+    at, passing = 0, np.int32(-1)
+    while at < len(rules):
+        rule, holds = rules[at], np.int32(0)
+        for i in range(len(pixels)):
+            pixel = np.int32(pixels[i])
+            red, green, blue = (
+                np.int32(pixel >> 16 & 255),
+                np.int32(pixel >> 8 & 255),
+                np.int32(pixel & 255),
+            )
+            level = rule.red * red + rule.green * green + rule.blue * blue + rule.constant
+            holds = np.int32(holds | np.int32(np.int32(level > 0) << np.int32(i)))
+        at, passing = at + 1, np.int32(passing & holds)
+        if rule.bit or not passing:
+            for i in range(len(pixels) if passing else 0):
+                lookup[np.uint32(pixels[i] & _RGB)] |= rule.bit * np.uint32(passing >> i & 1)
+            at, passing = rule.skip_to, np.int32(-1)
+    for i in range(len(pixels)):
+        lookup[np.uint32(pixels[i] & _RGB)] |= np.uint32(ANY_COLOUR)
 
 
 @inline
@@ -140,4 +163,17 @@ def is_blank(pixels: Array) -> bool:
     for pixel in pixels.flat:  # noqa: SIM110 - numba has no generator expressions
         if (pixel ^ first) & _RGB:
             return False
+    return True
+
+
+@kernel
+def are_equal(pixels: Array, others: Array) -> bool:
+    """Compare lines that lie far apart first, since a few settle nearly every case."""
+    for first in range(_BLOCK):
+        for y in range(first, len(pixels), _BLOCK):
+            difference = np.uint32(0)
+            for x in range(pixels.shape[1]):
+                difference = np.uint32(difference | (pixels[y, x] ^ others[y, x]))
+            if difference:
+                return False
     return True

@@ -1,11 +1,10 @@
 """Tell which of a profile's screens is showing."""
 
-import re
-
 import cv2
 
 from playglass.compiled import Array
 from playglass.profile.menus import PictureTest, Screen
+from playglass.profile.patterns import search
 from playglass.profile.schema import Profile
 from playglass.scene import NO_SCREEN
 from playglass.vision.frames import cut, read_image, resized, sample_of
@@ -37,7 +36,7 @@ class Screens:
         self, screen: Screen, view: View, title: str, popup: str | None, counts: Array
     ) -> bool:
         for pattern, text in ((screen.title, title), (screen.popup, popup)):
-            if pattern is not None and text is not None and re.search(pattern, text):
+            if pattern is not None and text is not None and search(pattern, text):
                 return True
         return bool(screen.picture) and all(self._passes(t, view, counts) for t in screen.picture)
 

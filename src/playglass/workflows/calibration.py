@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from playglass.cores import core_count
 from playglass.desktop.wine import needs_wine
 from playglass.envs.arena import Arena
 from playglass.errors import GameError, PlayglassError
+from playglass.machine import core_count
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.sources.choose import NORMAL, Speed, most_copies, shares_desktop
@@ -30,7 +30,6 @@ class Load(NamedTuple):
     """What one copy costs."""
 
     cores: float
-    step_share: float
     memory_mb: float
     copies: int
     """How many this machine carries beside a learner."""
@@ -68,7 +67,7 @@ def measure_load(arena: Arena) -> Load:
         MOST_WINE_COPIES if needs_wine((arena.profile.game.command or [""])[0]) else MOST_COPIES,
         most_copies(arena.profile, "window"),
     )
-    return Load(ours / arena.rows, share, memory / 2**20, max(1, int(min(limits))))
+    return Load(ours / arena.rows, memory / 2**20, max(1, int(min(limits))))
 
 
 def carried_copies(profile: Profile, speed: float, announce: Callable[[str], None]) -> int:

@@ -2,19 +2,26 @@
 
 from typing import Any
 
-from playglass.profile.catalogue import FOLDER, bundled_names
+from playglass.profile.catalogue import FOLDER, bundled_names, pretrained_file
 from playglass.profile.fields import SOURCES
 from playglass.profile.loader import load_profile
+from playglass.runs.checkpoint import load_checkpoint
 
 
 def list_profiles() -> list[dict[str, Any]]:
-    """Return each bundled profile's name, description, sources (the default first) and path."""
+    """Return each bundled profile's name, description, sources, path and pretrained policy."""
     return [
         {
             "name": profile.name,
             "description": profile.description,
             "sources": list(SOURCES) if profile.game.simulator else ["window"],
             "path": str(FOLDER / f"{profile.name}.toml"),
+            "pretrained": profile.pretrained and _provenance(profile.pretrained),
         }
         for profile in map(load_profile, bundled_names())
     ]
+
+
+def _provenance(name: str) -> dict[str, str]:
+    path = pretrained_file(name)
+    return {"path": str(path), "command": load_checkpoint(path).facts["command"]}

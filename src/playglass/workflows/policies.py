@@ -18,13 +18,15 @@ from playglass.learn.contract import Model, Spaces
 from playglass.pilot.mirrors import mirrors
 from playglass.pilot.pilot import Pilot
 from playglass.profile.acting import Action
-from playglass.profile.loader import load_profile, with_pilot
+from playglass.profile.catalogue import pretrained_file, pretrained_names
+from playglass.profile.loader import ProfileLike, load_profile, with_pilot
 from playglass.profile.schema import Profile
 from playglass.runs.checkpoint import load_checkpoint
 from playglass.runs.folder import Run
+from playglass.runs.shapes import PolicyFacts
 
 BUILT_IN = ("random", "idle", "untrained")
-BOT = "bot"
+PRETRAINED, BOT = "pretrained", "bot"
 
 
 @dataclass(frozen=True)
@@ -65,29 +67,60 @@ class Policy:
 PolicyLike: TypeAlias = str | os.PathLike[str] | Policy
 
 
-def load(path: str | os.PathLike[str], stochastic: bool = False, seed: int | None = None) -> Policy:
-    """Load the policy of a run folder or a checkpoint."""
-    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on over-long names
+def load(
+    path: str | os.PathLike[str],
+    stochastic: bool = False,
+    seed: int | None = None,
+    *,
+    profile: ProfileLike | None = None,
+) -> Policy:
+    """Load the policy of a run folder or a checkpoint, or a profile's "pretrained" one."""
+    name, run = os.fspath(path), None
+    if path == PRETRAINED:
+        file = _shipped(profile)
+    elif not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on over-long names
         raise RunError(
-            f"{str(path)!r} is not a run folder, a checkpoint or a built-in policy. "
-            + suggest(str(path), [*BUILT_IN, *map(str, Path("runs").glob("*"))][:20])
+            f"{name!r} is not a run folder, a checkpoint or a built-in policy. "
+            + suggest(name, [*BUILT_IN, PRETRAINED, *map(str, Path("runs").glob("*"))][:20])
         )
-    run = Run(path) if Path(path).is_dir() else None
-    file = run.checkpoint if run else Path(path)
-    checkpoint = load_checkpoint(file)
-    facts = checkpoint.facts
+    else:
+        run = Run(path) if Path(path).is_dir() else None
+        file = run.checkpoint if run else Path(path)
+    checkpoint = load_checkpoint(file, PolicyFacts)
+    facts, weights = checkpoint.facts, checkpoint.group("network")
     try:
         size, sizes, picture, images = (facts[key] for key in Spaces._fields)
         spaces = Spaces(size, tuple(sizes), picture and tuple(picture), images)
         model = algorithm(facts["algo"]).model(spaces, facts["layout"])
-        model.set_weights(checkpoint.group("network"))
+        model.set_weights({key: np.asarray_chkfinite(each) for key, each in weights.items()})
         model.assess(spaces.blank(1))
-    except (LookupError, TypeError, ValueError, RuntimeError):
-        raise RunError(f"{file} is damaged: its weights do not match its header.") from None
-    policy = _of_model(os.fspath(path), model)
+    except (LookupError, TypeError, ValueError, OverflowError, RuntimeError):
+        raise RunError(
+            f"{file} is damaged: its weights do not match its header. Restore it from a copy."
+        ) from None
     if run:
         facts["passed_gates"] = (run.promotion or {}).get("passed")
-    return replace(policy, facts=facts, rng=np.random.default_rng(seed) if stochastic else None)
+    rng = np.random.default_rng(seed) if stochastic else None
+    return replace(_of_model(name, model), facts=facts, rng=rng)
+
+
+def _shipped(profile: ProfileLike | None) -> Path:
+    if profile is None:
+        raise RunError('Say whose policy it is: load("pretrained", profile="spaceprox").')
+    if (game := load_profile(profile)).pretrained is None:
+        raise RunError(
+            f"No pretrained policy is shipped for {game.name}. Train one, or use one of these "
+            f"profiles: {', '.join(pretrained_names())}."
+        )
+    return pretrained_file(game.pretrained)
+
+
+def require_fit(policy: Policy, profile: Profile) -> None:
+    if policy.model and policy.model.spaces[:3] != Pilot(profile, 1).spaces[:3]:
+        raise RunError(
+            f"{policy.name} is damaged: its network does not fit its own features and actions. "
+            "Restore it from a copy."
+        )
 
 
 def blueprint(profile: Profile, algo: str) -> tuple[Spaces, dict[str, Any]]:
@@ -124,7 +157,7 @@ def resolve(
         profile = _with_idle(profile) if wanted == "idle" else profile
         policy = _built_in(wanted, profile, rng)
     else:
-        policy = wanted if isinstance(wanted, Policy) else load(wanted)
+        policy = wanted if isinstance(wanted, Policy) else load(wanted, profile=profile)
     if stochastic:
         policy = replace(policy, rng=rng)
     if policy.facts is None:
@@ -134,7 +167,9 @@ def resolve(
             f"{policy.name} was trained on a game of size {policy.facts['game_size']}, and "
             f"{profile.name} has {list(profile.game.size)}. Use a profile of the same game."
         )
-    return policy, with_pilot(profile, policy.facts["pilot"], policy.name)
+    played = with_pilot(profile, policy.facts["pilot"], policy.name)
+    require_fit(policy, played)
+    return policy, played
 
 
 def _of_model(name: str, model: Model) -> Policy:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from threadpoolctl import threadpool_limits
 
-from playglass.cores import MOST_THREADS
+from playglass.machine import MOST_THREADS
 
 
 @contextlib.contextmanager

@@ -81,6 +81,7 @@ def train(
         carried = calibration.carried_copies(game, speed, listener.checking)
         instances = planning.fewer_copies(game, where, algo, steps, carried)
     plan = Plan(path, game, where, algo, instances, seed, budget, False, head_start, pause=pause)
+    planning.check_memory(plan)
     return _train(plan, speed, evaluate, listener)
 
 

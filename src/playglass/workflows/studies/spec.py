@@ -39,7 +39,7 @@ class Variant(Section, frozen=True):
     steps: PositiveInt | None = None
     minutes: PositiveFloat | None = None
     instances: PositiveInt | None = None
-    policy: Literal["promoted", "last", "random", "idle", "untrained"] | None = None
+    policy: Literal["promoted", "last", "random", "idle", "untrained", "pretrained"] | None = None
     stochastic: bool | None = None
 
     @model_validator(mode="after")

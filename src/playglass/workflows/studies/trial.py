@@ -10,7 +10,6 @@ from playglass.runs import folder
 from playglass.runs.files import read_json, write_json, writing
 from playglass.workflows.evaluate import evaluate
 from playglass.workflows.judging.promotion import promote
-from playglass.workflows.policies import BUILT_IN
 from playglass.workflows.studies.spec import Trial
 from playglass.workflows.train import resume, train
 
@@ -39,7 +38,7 @@ class TrialRunner:
         write_json(home / SETTINGS, _stamp(trial))
         result: dict[str, Any] = {"format": FORMAT, "passed_gates": None}
         policy: str | Path = trial.policy
-        if trial.policy not in BUILT_IN:
+        if trial.policy in ("promoted", "last"):
             run = _trained(trial, home / RUN)
             if trial.policy == "promoted" and run.summary["last_optimized_checkpoint"]:
                 result["passed_gates"] = promote(run, trial.judging["stochastic"])["passed"]

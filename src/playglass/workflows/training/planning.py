@@ -7,16 +7,20 @@ from typing import Any
 
 from playglass.errors import PlayglassError
 from playglass.learn.algorithms import algorithm
+from playglass.machine import require_memory
+from playglass.pilot.pilot import Pilot
 from playglass.profile.fields import SourceName
 from playglass.profile.loader import load_profile
 from playglass.profile.schema import Profile
-from playglass.workflows.policies import Policy, PolicyLike, load
-from playglass.workflows.training.messages import HeadStart
+from playglass.sources.choose import check_copies
+from playglass.workflows.policies import Policy, PolicyLike, load, require_fit
+from playglass.workflows.training.messages import HeadStart, Plan
 
 FEW_STEPS = 200_000
 """Up to here, reusing each step beats playing more."""
 
 _STEPS_PER_COPY = 6000
+_STEP_BYTES = 32  # beside the observation
 _HEAD_START_EPSILON = 0.1
 
 
@@ -45,11 +49,20 @@ def fewer_copies(
     return copies if steps is None or steps >= needed else max(1, copies * steps // (4 * needed))
 
 
+def check_memory(plan: Plan) -> None:
+    """A rollout is held as it grows, as one array, and once more by the learner."""
+    check_copies(plan.profile, plan.source, plan.instances)
+    steps = algorithm(plan.algo).cycle_steps(plan.profile, plan.source, plan.instances)
+    step_bytes = Pilot(plan.profile, 1).step.observation.nbytes + _STEP_BYTES
+    fix = "Use fewer --instances, or fewer steps in a cycle"
+    require_memory(3 * steps * step_bytes, f"A cycle of {steps:,} steps", fix)
+
+
 def starting_policy(
     wanted: PolicyLike, profile: Profile, algo: str | None
 ) -> tuple[Policy, Profile, str]:
     """Return a policy to fine-tune, the profile with its network's sizes, and its learner."""
-    policy = wanted if isinstance(wanted, Policy) else load(wanted)
+    policy = wanted if isinstance(wanted, Policy) else load(wanted, profile=profile)
     if policy.facts is None or algo not in (None, policy.facts["algo"]):
         raise PlayglassError(
             f"--init {policy.name}: give a trained policy, and leave --algo out: it goes on with "
@@ -62,6 +75,7 @@ def starting_policy(
                 f"{policy.name} was trained with other [{section}] than {profile.name} has. Use "
                 "the profile.toml of its run, with --set for what must differ."
             )
+    require_fit(policy, profile)
     layout = policy.facts["layout"]
     sizes: dict[str, Any] = {"network": layout} if algo == "ppo" else {}
     if "hidden" in layout:

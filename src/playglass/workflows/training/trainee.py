@@ -14,6 +14,7 @@ from playglass.learn.rollout import Rollout
 from playglass.runs import folder
 from playglass.runs.accounting import Accounting
 from playglass.runs.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
+from playglass.runs.shapes import ResumeFacts
 from playglass.runs.snapshots import Snapshots, is_due
 from playglass.workflows.policies import policy_facts
 from playglass.workflows.training.journal import Journal
@@ -88,7 +89,8 @@ class Trainee:
 
     def fail(self) -> None:
         """Leave the last checkpoint as it is, since the learner's state is not to be trusted."""
-        self._run.write_summary(self._run.summary | {"status": "failed"})
+        run = folder.Run(self._plan.path)
+        run.write_summary(run.summary | {"status": "failed"})
 
     def close(self, failed: bool) -> None:
         self._journal.close()
@@ -99,38 +101,38 @@ class Trainee:
     def _open(self) -> None:
         plan = self._plan
         if plan.resuming:
-            self._run = folder.Run(plan.path)
-            sizes = self._restore(load_checkpoint(plan.path / folder.RESUME))
-        else:
-            assert plan.budget is not None
-            facts: dict[str, Any] = {
-                "source": plan.source,
-                "algo": plan.algo,
-                "instances": plan.instances,
-            }
-            facts |= {"seed": plan.seed, "speed": plan.speed.asked, "pause": plan.pause}
-            self._run = folder.create(plan.path, plan.profile, facts | plan.help_given)
-            self._goal, sizes = plan.budget, {}
+            self._begin(self._restore(load_checkpoint(plan.path / folder.RESUME, ResumeFacts)))
+            return
+        assert plan.budget is not None
+        facts = {
+            key: getattr(plan, key) for key in ("source", "algo", "instances", "seed", "pause")
+        }
+        facts |= {"speed": plan.speed.asked, **plan.help_given}
+        with folder.creating(plan.path, plan.profile, facts):
+            self._goal = plan.budget
+            self._begin({})
+
+    def _begin(self, log_sizes: dict[str, int]) -> None:
         self._weights = self._model.weights()
-        self._journal = Journal(plan, sizes, self._accounting)
-        self._snapshots = Snapshots(plan.path)
+        self._journal = Journal(self._plan, log_sizes, self._accounting)
+        self._snapshots = Snapshots(self._plan.path)
         self._snapshots.drop_after(self._accounting.completed_cycles)
         self._save("running")
 
     def _restore(self, checkpoint: Checkpoint) -> dict[str, int]:
         facts = checkpoint.facts
         try:
+            self._timing = self._earlier_timing = facts["timing"] and Timing(**facts["timing"])
+            self._accounting = done = Accounting(**facts["accounting"])
             self._model.set_weights(checkpoint.group("network"))
             self._learner.set_state(checkpoint.group("learner"))
-        except (KeyError, ValueError):
+        except (LookupError, TypeError, ValueError):
             raise RunError(
                 f"The checkpoint in {self._plan.path} does not fit its {folder.PROFILE}. Undo the "
                 "edits to features, actions or sizes, or start a new run."
             ) from None
         self._rng.bit_generator.state = facts["learner_rng"]
         self._loop = facts["loop_rng"] and LoopState(checkpoint.group("loop"), facts["loop_rng"])
-        self._timing = self._earlier_timing = facts["timing"] and Timing(**facts["timing"])
-        self._accounting = done = Accounting(**facts["accounting"])
         self._goal = _goal(self._plan, done, Budget(*facts["goal"]))
         if self._plan.source == "window":
             done.discarded_interactions += done.partial_rollout_interactions
@@ -191,7 +193,8 @@ class Trainee:
         self._save_due_s = accounting.train_seconds + wait_s
 
     def _write_summary(self, status: str) -> None:
-        self._run.write_summary(
+        folder.write_summary(
+            self._plan.path,
             {
                 "status": status,
                 "budget_spent": self._goal.is_spent(self._accounting),
@@ -201,7 +204,7 @@ class Trainee:
                 **self._accounting.as_json(),
                 "last_optimized_checkpoint": self._snapshots.last,
                 "timing": self._timing and self._timing.summary(histograms=True),
-            }
+            },
         )
 
 

@@ -1,4 +1,4 @@
-"""Run compiled work, which lets go of the GIL, on several cores."""
+"""This machine's cores, for compiled work that lets go of the GIL, and its memory."""
 
 import os
 from collections.abc import Callable
@@ -8,8 +8,19 @@ from typing import TypeVar
 
 import psutil
 
+from playglass.errors import PlayglassError
+
 T = TypeVar("T")
 MOST_THREADS = 4
+
+
+def require_memory(size_bytes: float, what: str, fix: str) -> None:
+    """Refuse at once what would later get the process killed."""
+    if size_bytes > (total := psutil.virtual_memory().total) / 2:
+        raise PlayglassError(
+            f"{what} would take {size_bytes / 1e9:,.1f} GB, over half of the {total / 1e9:.0f} GB "
+            f"of memory here. {fix}."
+        )
 
 
 def core_count() -> int:
