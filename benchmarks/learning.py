@@ -19,13 +19,13 @@ from playglass.runs.snapshots import Snapshots
 from playglass.workflows.policies import blueprint
 
 THREADS = (1, 2)
-GOAL, LONGEST_S, LOOK_S = 27_000, 30, 0.25
+GOAL, LONGEST_S, LOOK_S = 28_500, 30, 0.25
 CHOOSING_SEEDS = (98, 99)
 TRIED = [
     {},
     {"ppo.learning_rate": 5e-3},
     {"ppo.rollout_steps": 32, "ppo.epochs": 1, "ppo.learning_rate": 4e-3},
-    {"ppo.rollout_steps": 32, "ppo.minibatch": 1024, "ppo.entropy": 0.02},
+    {"ppo.rollout_steps": 32, "ppo.minibatch": 1024, "ppo.entropy": 0.08},
     {"train.instances": 1024, "ppo.rollout_steps": 32, "ppo.minibatch": 4096},
     {"network.shared": [64, 64], "ppo.learning_rate": 4e-3},
 ]
@@ -133,7 +133,7 @@ def their_time(profile, seed):
 
 
 def ppo_race():
-    """seconds of training until spaceprox scores 27,000, each side with its best of 6 settings"""
+    """seconds of training until spaceprox scores 28,500, each side with its best of 6 settings"""
     profiles, means = [playglass.load_profile("spaceprox", each) for each in TRIED], []
     for side, seconds in (("playglass", our_time), ("stable-baselines3", their_time)):
         tried = [np.mean([seconds(each, seed) for seed in CHOOSING_SEEDS]) for each in profiles]

@@ -12,7 +12,7 @@ from playglass.runs.folder import Run
 FOLDER = Path("runs/pretrained")
 _IN_WINDOWS = "--minutes 10 --instances 6 --speed 2 --no-eval"
 OPTIONS = {
-    "spaceprox": "--steps 60000000",
+    "spaceprox": "--steps 20000000",
     "spaceprox-hard": "--steps 60000000",
     "lavaduel": "--steps 60000000 --self-play",
     "lavaduel-dodge": "--steps 30000000",

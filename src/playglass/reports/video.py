@@ -13,6 +13,7 @@ from playglass.compiled import Array
 from playglass.errors import PlayglassError
 from playglass.runs.files import draft_of, writing
 
+_PALETTE = "trim=end_frame=250,palettegen"  # frames wait in memory until it has been chosen
 # For each suffix: frames a second, the greatest width, and what to tell ffmpeg.
 _FORMATS = {
     ".mp4": (
@@ -20,7 +21,7 @@ _FORMATS = {
         1920,
         "-f mp4 -c:v libx264 -preset veryfast -pix_fmt yuv420p -movflags +faststart",
     ),
-    ".gif": (12.5, 640, "-f gif -vf split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none"),
+    ".gif": (12.5, 640, f"-f gif -vf split[a][b];[a]{_PALETTE}[p];[b][p]paletteuse=dither=none"),
 }
 
 

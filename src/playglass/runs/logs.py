@@ -40,9 +40,15 @@ def write_csv(path: Path, rows: Sequence[Sequence[object]]) -> None:
 def read_numbers(path: Path) -> dict[str, Array]:
     """Return a log's numeric columns, less a last line that is still being written."""
     try:
-        header, *rows = csv.reader(path.read_text(encoding="utf-8-sig").split("\n")[:-1])
-        columns = zip(header, zip(*rows, strict=True) if rows else [()] * len(header), strict=True)
-        return {name: np.array(cells, float) for name, cells in columns if name != "ending"}
+        text = path.read_bytes()
+        header, _, rows = text[: text.rfind(b"\n") + 1].partition(b"\n")
+        names = next(csv.reader([header.decode("utf-8-sig")]))
+        numeric = {name: index for index, name in enumerate(names) if name != "ending"}
+        table = np.zeros((0, len(numeric)))
+        if rows:
+            places = list(numeric.values())
+            table = np.loadtxt(io.BytesIO(rows), delimiter=",", usecols=places, ndmin=2)
+        return dict(zip(numeric, table.T, strict=True))
     except (OSError, ValueError, csv.Error) as error:
         raise RunError(f"{path} is not as playglass wrote it ({error}). Restore it.") from None
 
