@@ -67,3 +67,7 @@ def test_a_pattern_that_would_search_for_ever_is_stopped():
     profile = load_profile("spaceprox", {"readings.ammo.title": "^(1|11)+$"})
     with pytest.raises(PlayglassError, match="takes too long on the title"):
         read(profile, paint(), "1" * 200 + "!")
+
+
+def test_terrain_that_all_copies_share_counts_once():
+    assert playglass.make_vec("spaceprox-classic", 65_536).num_envs == 65_536  # else 40 GB

@@ -14,8 +14,7 @@ from playglass.pilot.pilot import Pilot
 from playglass.pilot.state import Step
 from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
-from playglass.scene import Layout
-from playglass.sources.choose import NORMAL, Speed, check_copies, open_source
+from playglass.sources.choose import NORMAL, Speed, check_copies, open_source, scene_bytes
 from playglass.sources.contract import Source
 
 TRAINING, EVALUATION, VALIDATION = range(3)
@@ -31,11 +30,6 @@ def _next_seed(seed: int) -> int:
     return int.from_bytes(hashlib.blake2s(seed.to_bytes(8), digest_size=4).digest()) >> 1
 
 
-def _row_bytes(profile: Profile) -> int:
-    scene = Layout(*profile.scene_sizes).empty_scene(1)
-    return sum(each.nbytes for each in (*scene, *Pilot(profile, 1).state.values()))
-
-
 class Arena:
     """Steps never wait for a row. After an ending, that row's next live step begins a new life."""
 
@@ -49,7 +43,9 @@ class Arena:
     ) -> None:
         self.profile, self.source_name, self.rows = profile, source, rows
         check_copies(profile, source, rows)
-        require_memory(rows * _row_bytes(profile), f"{rows:,} copies", "Use fewer")
+        row_bytes = sum(each.nbytes for each in Pilot(profile, 1).state.values())
+        row_bytes += scene_bytes(profile, source)
+        require_memory(rows * row_bytes, f"{rows:,} copies", "Use fewer")
         self.pilot = Pilot(profile, rows)
         self.source: Source = (
             VersusSource(profile, source, rows, opponents)

@@ -14,6 +14,7 @@ from playglass.errors import PlayglassError, suggest
 from playglass.games import new_game
 from playglass.profile.fields import SOURCES, SourceName
 from playglass.profile.schema import Profile
+from playglass.scene import Layout
 from playglass.sources.contract import Source
 from playglass.sources.lockstep import LockstepSource
 from playglass.sources.sim import SimSource
@@ -126,3 +127,10 @@ def check_copies(profile: Profile, name: SourceName, copies: int) -> None:
                 "Your desktop has one keyboard, so it runs one copy. Give --instances 1."
             )
         raise PlayglassError(f"The {name} source runs 1 to {limit:,} copies, not {copies:,}.")
+
+
+def scene_bytes(profile: Profile, name: SourceName) -> int:
+    """Return what each further copy adds to a Scene."""
+    scene = Layout(*profile.scene_sizes).empty_scene(1)
+    shared = name == "sim" and new_game(str(profile.game.simulator)).fixed_terrain
+    return sum(each.nbytes for each in scene) - shared * scene.terrain.nbytes
