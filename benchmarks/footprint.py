@@ -45,12 +45,13 @@ def start():
 
 
 def usage(trainer):
-    """Sum over a process and all that it started. A shared page counts once."""
+    """Sum over a process and all that it started. A page that games share counts once."""
     total = Counter()
     with contextlib.suppress(psutil.Error):
         for each in [trainer, *trainer.children(recursive=True)]:
             ours = each == trainer or "workflows.remote" in " ".join(each.cmdline())
-            total["ours" if ours else "games"] += each.memory_full_info().pss / 1e6
+            held = each.memory_full_info()
+            total["ours" if ours else "games"] += (held.rss if ours else held.pss) / 1e6
             total.update(handles=each.num_fds(), threads=each.num_threads(), processes=1)
     return total
 

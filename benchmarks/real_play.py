@@ -3,6 +3,7 @@
 Runs are kept in runs/benchmarks, and one that is there already is not trained again.
 """
 
+import itertools
 import subprocess
 import sys
 from pathlib import Path
@@ -16,9 +17,11 @@ FOLDER = Path("runs/benchmarks")
 OUTSIDE = ("aliens", "circuslinux", "xgalaga++")
 
 
-def train_side_by_side(names, seed, *options):
+def train_side_by_side(names, seeds, *options):
     trainings = []
-    for name in (name for name in names if not (FOLDER / f"{name}-{seed}").exists()):
+    for name, seed in itertools.product(names, seeds):
+        if (FOLDER / f"{name}-{seed}").exists():
+            continue
         command = [sys.executable, "-m", "playglass", "train", name, "--source", "window", *options]
         command += ["--no-eval", "--seed", str(seed), "--out", FOLDER / f"{name}-{seed}"]
         trainings.append(subprocess.Popen(command, stdout=subprocess.DEVNULL))
@@ -47,15 +50,14 @@ def judge(name, episodes, copies=8):
 
 
 def spaceprox():
-    """5 minutes on windows alone, with default settings, on three seeds"""
-    for seed in SEEDS:
-        train_side_by_side(["spaceprox"], seed, "--minutes", "5")
+    """5 minutes on windows alone, on three seeds that share the machine, with 4 copies each"""
+    train_side_by_side(["spaceprox"], SEEDS, "--minutes", "5", "--instances", "4")
     yield from judge("spaceprox", episodes=6, copies=12)
 
 
 def outside():
     """10 minutes of each outside game on three seeds; the three games share the machine"""
     for seed in SEEDS:
-        train_side_by_side(OUTSIDE, seed, "--minutes", "10", "--instances", "6", "--speed", "2")
+        train_side_by_side(OUTSIDE, [seed], "--minutes", "10", "--instances", "6", "--speed", "2")
     for name in OUTSIDE:
         yield from judge(name, episodes=20 if name == "aliens" else 16)

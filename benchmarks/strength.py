@@ -67,7 +67,8 @@ def pretrained():
         in_windows = not playglass.load_profile(name).plays_bundled_game
         options = {"episodes": 8, "instances": 16} if in_windows else {"episodes": 1000}
         yield f"{name}: {playglass.load('pretrained', profile=name).facts['command']}"
-        yield from lines(playglass.evaluate(name, ["random", "pretrained"], seed=100, **options))
+        result = playglass.evaluate(name, ["random", "pretrained"], seed=100, **options)
+        yield from [*lines(result), f"timing: {result['timing']}"]
 
 
 def lavaduel():

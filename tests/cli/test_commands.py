@@ -167,7 +167,7 @@ def test_json_output_holds_nothing_else():
     ("command", "pixel", "colour"),
     [
         (["play", "spaceprox"], (170, 480), [84, 61, 46]),
-        (["play", "lavaduel", "--vs", "random"], (520, 900), [110, 220, 70]),
+        (["play", "lavaduel", "--vs", "pretrained"], (520, 900), [110, 220, 70]),
         (["watch", "spaceprox", "idle", "--overlay"], (170, 480), [84, 61, 46]),
     ],
 )
@@ -184,7 +184,9 @@ def test_play_and_watch_show_the_game_until_escape(command, pixel, colour, tidy)
         until(lambda: (f := window.capture(handle)) is not None and f[pixel][:3].tolist() == colour)
         window.activate(handle)
         window.press("escape", True)
-        assert (process.communicate(timeout=60)[1], process.returncode) == ("", 0)
+        said = process.communicate(timeout=60)[1].splitlines()
+        assert [line for line in said if not line.startswith("Compiling")] == []
+        assert process.returncode == 0
     finally:
         process.kill()
         window.close()

@@ -49,7 +49,7 @@ class WinePrefix:
             # No prompts for Mono or Gecko, no entries in the user's menus, and no crash dialog.
             "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe,winedbg.exe=d",
         }
-        self._stopper = ("env", f"WINEPREFIX={self._path}", "wineserver", "-k9")
+        self._stopper = ("env", f"WINEPREFIX={self._path}", "wineserver", "-k")
         self._running = False
         try:
             self._make()

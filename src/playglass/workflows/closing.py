@@ -51,7 +51,7 @@ def _judge(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> Non
     evaluations: list[dict[str, Any]] = []
     for source in sources:
         announce(f"Playing the policy beside random {_WHERE[source]}")
-        budget = affordable(run, source, 2, share=1 / 3, sim_episodes=100)
+        budget = affordable(run, source, 2, share=1 / 2, sim_episodes=100)
         game = metered(load_profile(run.profile, {"game.episode_s": budget.seconds}))
         players = line_up(game, ["random", run], seed=0, stochastic=False)
         meter, clip = Meter(game), Clip()

@@ -8,7 +8,7 @@ from playglass.runs.folder import Run
 from playglass.sources.choose import most_copies
 
 _EPISODES, _SHORTEST_S, _LONGEST_WAIT_S = 3, 2.0, 60.0
-_BUNDLED_WINDOWS = 9  # the bundled games are light; of any other we know only what the run carried
+_WINDOWS_AFTER_SIMULATION = 4  # more would take the default training past 1 GB
 _PIXEL_STEPS_PER_S = 1500
 
 
@@ -33,8 +33,8 @@ def affordable(
         game_s = wait_s * _PIXEL_STEPS_PER_S * profile.controls.step_s / policies
         episodes = max(_EPISODES, int(game_s / full_s))
         return Allowance(episodes, min(full_s, max(_SHORTEST_S, game_s // episodes)), 4)
-    copies = _BUNDLED_WINDOWS if profile.plays_bundled_game else run.facts["instances"]
+    copies = run.facts["instances"] if run.facts["source"] == source else _WINDOWS_AFTER_SIMULATION
     copies = min(copies, most_copies(profile, source))
-    episodes = max(_EPISODES, copies // policies)
-    seconds = round(wait_s / math.ceil(episodes * policies / copies))
-    return Allowance(episodes, min(full_s, max(_SHORTEST_S, seconds)), copies)
+    rounds = math.ceil(_EPISODES * policies / copies)
+    seconds = min(full_s, max(_SHORTEST_S, round(wait_s / rounds)))
+    return Allowance(rounds * copies // policies, seconds, copies)
