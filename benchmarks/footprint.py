@@ -46,9 +46,11 @@ def start():
 
 def usage(trainer):
     """Sum over a process and all that it started. A page that games share counts once."""
-    total = Counter()
+    total, family = Counter(), []
     with contextlib.suppress(psutil.Error):
-        for each in [trainer, *trainer.children(recursive=True)]:
+        family = [trainer, *trainer.children(recursive=True)]
+    for each in family:
+        with contextlib.suppress(psutil.Error):  # a game may have just ended
             ours = each == trainer or "workflows.remote" in " ".join(each.cmdline())
             held = each.memory_full_info()
             total["ours" if ours else "games"] += (held.rss if ours else held.pss) / 1e6

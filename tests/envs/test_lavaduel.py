@@ -193,6 +193,7 @@ def test_the_value_map_shows_each_tiles_mean_q_and_greedy_move():
 
 
 @pytest.mark.private
+@pytest.mark.slow
 def test_through_a_real_window_from_launch_to_a_loss_and_the_next_game(tidy):
     with playglass.make("lavaduel-dodge", "window") as env:
         env.reset(seed=0)

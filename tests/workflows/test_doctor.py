@@ -21,9 +21,8 @@ def failures(profile, overrides=(), **options):
     }
 
 
-@pytest.mark.parametrize(
-    "name", [OUTSIDE[0], *(pytest.param(name, marks=pytest.mark.slow) for name in OUTSIDE[1:])]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", OUTSIDE)
 def test_an_outside_game_passes_with_a_short_profile(name):
     assert failures(name, seconds=20 if name == "xgalaga++" else 60) == {}
     assert len((FOLDER / f"{name}.toml").read_text(encoding="utf-8").splitlines()) <= 80

@@ -81,6 +81,7 @@ def test_names_stay_text_in_the_table_and_the_report(finished):
     assert sorted(path.name for path in home.iterdir()) == ["out", "study.toml"]
 
 
+@pytest.mark.slow
 def test_a_killed_study_goes_on_and_ends_the_same(finished, tmp_path):
     process = start_cli("study", write(tmp_path), "--out", tmp_path / "out", "--workers", 1)
     until(lambda: list(tmp_path.glob("out/*small/seed-3/run/summary.json")))
@@ -157,6 +158,7 @@ def cluster(tmp_path):
 
 @pytest.mark.cluster
 @pytest.mark.private
+@pytest.mark.slow
 def test_a_two_node_cluster_runs_the_same_trials_and_survives_a_lost_node(
     finished, cluster, tmp_path
 ):

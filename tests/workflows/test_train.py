@@ -226,6 +226,7 @@ def test_with_replay_a_slow_learner_loses_no_step_and_a_pause_holds_the_games(tm
 
 
 @pytest.mark.private
+@pytest.mark.slow
 def test_a_click_that_opens_a_dialog_is_the_action_that_is_learned_from(tmp_path, tidy):
     run = train(tmp_path, TOY_PROFILE.with_name("puzzle.toml"), {}, instances=1, steps=12)
     steps = load_checkpoint(run.path / folder.RESUME).arrays["learner/replay.steps"].view(STEP)
