@@ -25,13 +25,14 @@ def run(*command, cwd, code=0):
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    """A repository of the tracked files as they are now."""
+    """A repository of the files as they are now, less those that git ignores."""
     copy = tmp_path_factory.mktemp("repository")
-    for name in run("git", "ls-files", "-z", cwd=ROOT).stdout.split("\0")[:-1]:
-        (copy / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / name, copy / name)
+    for name in ("src", "studies"):
+        shutil.copytree(ROOT / name, copy / name)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, copy)
     author = "-c", "user.name=test", "-c", "user.email=test@localhost"
-    for command in (["init"], ["add", "--force", "."], [*author, "commit", "-m", "All"]):
+    for command in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
         run("git", *command, cwd=copy)
     return copy
 
