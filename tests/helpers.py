@@ -13,6 +13,7 @@ from playglass import load_profile
 from playglass.games.contract import INPUT
 from playglass.games.spaceprox.simulation import Simulation
 from playglass.pilot.pilot import Pilot
+from playglass.runs import folder
 from playglass.runs.checkpoint import load_checkpoint
 from playglass.scene import Layout
 from playglass.vision.reader import Vision
@@ -115,3 +116,11 @@ def marked(mark):
     """Find processes by what they inherited, which also finds those that lost their parent."""
     found = psutil.process_iter(["environ", "status"])
     return [p for p in found if (p.info["environ"] or {}).get("TEST_MARK") == mark]
+
+
+def assert_same_training(ours, theirs):
+    np.testing.assert_equal(
+        *(load_checkpoint(run.path / folder.RESUME).arrays for run in (ours, theirs))
+    )
+    for log in ("episodes.csv", "epochs.csv", "cycles.csv"):
+        assert without_times(ours.path / log) == without_times(theirs.path / log)

@@ -12,7 +12,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SMALL, TOY_PROFILE, check_books, marked, start_cli, until, without_times
+from helpers import (
+    SMALL,
+    TOY_PROFILE,
+    assert_same_training,
+    check_books,
+    marked,
+    start_cli,
+    until,
+)
 
 import playglass
 from playglass.errors import RunError
@@ -28,12 +36,11 @@ def train(out, steps):
     return playglass.train("spaceprox", out=out, steps=steps, overrides=OFTEN, evaluate=False)
 
 
-def assert_same_training(ours, theirs):
-    np.testing.assert_equal(
-        *(load_checkpoint(run.path / folder.RESUME).arrays for run in (ours, theirs))
-    )
-    for log in ("episodes.csv", "epochs.csv", "cycles.csv"):
-        assert without_times(ours.path / log) == without_times(theirs.path / log)
+def assert_resumes_as_if_unbroken(path, scratch):
+    run = playglass.resume(path, steps=100, evaluate=False)
+    steps = check_books(run)["recorded_interactions"]
+    assert steps > 500
+    assert_same_training(run, train(scratch, steps))
 
 
 def steps_saved(path):
@@ -66,10 +73,7 @@ def kill_at_random(path, first_command, kills, longest_s):
 def test_a_run_killed_at_random_moments_ends_as_an_unbroken_one(tmp_path, kills):
     command = ["spaceprox", *SETS, "--steps", 10**9, "--out", tmp_path / "run"]
     kill_at_random(tmp_path / "run", command, kills, longest_s=0.4)
-    run = playglass.resume(tmp_path / "run", steps=100, evaluate=False)
-    steps = check_books(run)["recorded_interactions"]
-    assert steps > 500
-    assert_same_training(run, train(tmp_path / "whole", steps))
+    assert_resumes_as_if_unbroken(tmp_path / "run", tmp_path / "whole")
 
 
 @pytest.mark.slow
@@ -151,10 +155,7 @@ def test_a_full_disk_gives_one_message_and_the_run_resumes_once_there_is_room(tm
     assert result.stdout == "2\n"
     assert re.fullmatch(r"Error: .* No space left on device.*", result.stderr.splitlines()[-1])
     assert "Traceback" not in result.stderr
-    run = playglass.resume(tmp_path / "moved", steps=100, evaluate=False)
-    steps = check_books(run)["recorded_interactions"]
-    assert steps > 500
-    assert_same_training(run, train(tmp_path / "whole", steps))
+    assert_resumes_as_if_unbroken(tmp_path / "moved", tmp_path / "whole")
 
 
 @pytest.mark.slow

@@ -5,7 +5,17 @@ from concurrent.futures import Future
 import numpy as np
 import psutil
 import pytest
-from helpers import SMALL, TOY_PROFILE, check_books, rows, start_cli, toy, until, without_times
+from helpers import (
+    SMALL,
+    TOY_PROFILE,
+    assert_same_training,
+    check_books,
+    rows,
+    start_cli,
+    toy,
+    until,
+    without_times,
+)
 
 import playglass
 from playglass.errors import GameError, RunError, TrainingError
@@ -63,11 +73,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, profile, algo, source, e
     for _ in range(2):
         playglass.resume(broken, steps=130, evaluate=False)
     playglass.resume(broken, steps=400 - broken.summary["recorded_interactions"], evaluate=False)
-    np.testing.assert_equal(
-        *(load_checkpoint(r.path / folder.RESUME).arrays for r in (whole, broken))
-    )
-    for log in ("episodes.csv", "epochs.csv", "cycles.csv"):
-        assert without_times(whole.path / log) == without_times(broken.path / log)
+    assert_same_training(whole, broken)
     assert check_books(broken) | {"train_seconds": 0} == whole.summary | {"train_seconds": 0}
     other = train(tmp_path / "other", steps=400, seed=1, **options)
     assert without_times(other.path / "epochs.csv") != without_times(whole.path / "epochs.csv")

@@ -254,8 +254,8 @@ class Profile(Section, frozen=True):
             if name not in (measures := self.probe_measures + self.metric_names):
                 message = f"this profile has no such measure. {suggest(name, measures)}"
                 raise KeyProblem(("gates", name), message)
-        if self.pretrained not in (None, *(shipped := pretrained_names())):
-            message = f"no such policy is shipped. {suggest(str(self.pretrained), shipped)}"
+        if self.pretrained is not None and self.pretrained not in (shipped := pretrained_names()):
+            message = f"no such policy is shipped. {suggest(self.pretrained, shipped)}"
             raise KeyProblem(("pretrained",), message)
         if "survival_s" in self.metrics:
             raise KeyProblem(("metrics", "survival_s"), "it is always measured. Use another name.")

@@ -131,10 +131,8 @@ def creating(path: Path, profile: Profile, facts: dict[str, Any]) -> Iterator[No
     """Fill a folder that has been locked. It becomes a run in one rename, once the block ends."""
     require_unused(path)
     created = datetime.now().astimezone().isoformat(timespec="seconds")
-    head, table = (
-        {"format": FORMAT, "profile": profile.name, "created": created},
-        profile.as_table(),
-    )
+    head = {"format": FORMAT, "profile": profile.name, "created": created}
+    table = profile.as_table()
     with writing(path):
         (path / _UNBORN).touch()
         write_json(path / _UNBORN, head | facts | _surroundings())

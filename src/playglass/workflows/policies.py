@@ -106,7 +106,7 @@ def load(
 
 def _shipped(profile: ProfileLike | None) -> Path:
     if profile is None:
-        raise RunError('Say whose policy it is: load("pretrained", profile="spaceprox").')
+        raise RunError('Say whose policy it is: load("pretrained", profile=PROFILE).')
     if (game := load_profile(profile)).pretrained is None:
         raise RunError(
             f"No pretrained policy is shipped for {game.name}. Train one, or use one of these "
