@@ -16,7 +16,8 @@ import pygame
 from playglass import load_profile
 from playglass.desktop.display import PrivateDisplay
 from playglass.envs.arena import Arena
-from playglass.workflows.calibration import true_speed
+from playglass.envs.calibration import true_speed
+from playglass.sources.registry import SOURCES
 
 EPISODES, COPIES, SPEED = 200, 6, 4
 CIRCUS_FONT = "/usr/share/games/circuslinux/data/images/status/numbers-0.png"
@@ -116,7 +117,7 @@ def lives(names=tuple(TRUTHS)):
     for name in names:
         profile, rng, tally = load_profile(name), np.random.default_rng(2027), Counter()
         speed, seen = true_speed(profile, COPIES, SPEED), [[] for _ in range(COPIES)]
-        with Arena(profile, "window", COPIES, speed=speed) as arena:
+        with Arena(profile, SOURCES["window"], COPIES, speed=speed) as arena:
             step, source = arena.reset(range(COPIES)), arena.source
             while tally["lives"] < EPISODES:
                 actions = rng.integers(profile.action_sizes, size=(COPIES, len(profile.actions)))

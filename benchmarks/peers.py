@@ -8,8 +8,8 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
 from playglass.learn.adam import decayed
-from playglass.profile.training import Network
-from playglass.workflows.policies import Policy
+from playglass.policy.loading import Policy
+from playglass.profile.training import PpoNetwork
 
 ACTIVATIONS = {"relu": nn.ReLU, "silu": nn.SiLU, "tanh": nn.Tanh}
 
@@ -66,7 +66,7 @@ def sb3_ppo(profile, env, source, seed):
 
 def sb3_dqn(profile, env):
     """It only gathers steps until it is told to train."""
-    layout = Network(shared=profile.dqn.hidden, layer_norm=True)
+    layout = PpoNetwork(shared=profile.dqn.hidden, layer_norm=True)
     trunk = {"features_extractor_class": Trunk, "features_extractor_kwargs": {"layout": layout}}
     options = {"buffer_size": 60_000, "learning_starts": 10**9, "seed": 0, "device": "cpu"}
     return DQN("MlpPolicy", env, policy_kwargs=trunk | {"net_arch": []}, **options)
@@ -75,8 +75,8 @@ def sb3_dqn(profile, env):
 def as_policy(model):
     choices = np.arange(model.action_space.n)
 
-    def odds(seen):
+    def log_probs(seen):
         best = model.predict(seen, deterministic=True)[0]
         return [np.where(choices == best[:, None], 0, -np.inf)]
 
-    return Policy("peer", model.observation_space.shape[0], (len(choices),), odds)
+    return Policy("peer", model.observation_space.shape[0], (len(choices),), log_probs)

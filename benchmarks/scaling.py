@@ -14,9 +14,9 @@ import psutil
 import playglass
 from benchmarks.footprint import PLAYGLASS, QUIET, usage
 from benchmarks.speed import played_frames
-from playglass.runs.recording import Moment, Recorder
+from playglass.runs.recording import RecordedFrame, Recorder
 from playglass.studio.launch import serving
-from playglass.workflows.training.demos import load_demos
+from playglass.training.demonstrations import load_demos
 
 SIZES = (1, 10)
 _BIG_GAME = Path(__file__).with_name("big_game.py")
@@ -75,7 +75,7 @@ def recording():
         with tempfile.TemporaryDirectory() as folder:
             recorder, start = Recorder(path := Path(folder, "a.play"), {}), time.perf_counter()
             for i in range(count):
-                recorder.add(Moment(0.04 * i, frames[i % 50], "", None, {"a": 1}, (0, 0)))
+                recorder.add(RecordedFrame(0.04 * i, frames[i % 50], "", None, {"a": 1}, (0, 0)))
             recorder.close()
             written = time.perf_counter()
             load_demos(profile, [path])

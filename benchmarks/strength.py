@@ -6,9 +6,9 @@ import sys
 import tempfile
 
 import playglass
+from playglass.evaluation.promotion import promote
 from playglass.profile.catalogue import pretrained_names
 from playglass.runs.folder import Run
-from playglass.workflows.judging.promotion import promote
 
 SEEDS = (101, 102, 103)  # none of them was used for tuning
 BASELINES = ("idle", "random")

@@ -12,8 +12,9 @@ from benchmarks import plain_vision
 from benchmarks.peers import sb3_ppo
 from benchmarks.plain_pilot import ReferenceController
 from playglass.envs.arena import Arena
-from playglass.workflows.policies import resolve
-from playglass.workflows.threads import quiet_libraries
+from playglass.policy.loading import resolve
+from playglass.sources.registry import SOURCES
+from playglass.threads import quiet_libraries
 
 MOVES = ("", "w", "s", "a", "d", "wa", "wd", "sa", "sd")
 
@@ -36,7 +37,7 @@ def step():
     profile, rng = playglass.load_profile("spaceprox-classic"), np.random.default_rng(0)
     policy, theirs = resolve("untrained", profile, rng, stochastic=True)[0], []
     model, controller = sb3_ppo(profile, playglass.make(profile), "sim", 0), ReferenceController()
-    with quiet_libraries(), Arena(profile, "window", 1) as arena:
+    with quiet_libraries(), Arena(profile, SOURCES["window"], 1) as arena:
         policy.act(arena.pilot.step.observation)
         seen = arena.reset([101]).observation
         for _ in range(300):

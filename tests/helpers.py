@@ -13,11 +13,11 @@ from playglass import load_profile
 from playglass.games.contract import INPUT
 from playglass.games.spaceprox.simulation import Simulation
 from playglass.pilot.pilot import Pilot
+from playglass.policy.loading import Policy
 from playglass.runs import folder
 from playglass.runs.checkpoint import load_checkpoint
 from playglass.scene import Layout
 from playglass.vision.reader import Vision
-from playglass.workflows.policies import Policy
 
 TOY_GAME = str(Path(__file__).with_name("toy_game.py"))
 TOY_PROFILE = Path(__file__).with_name("toy.toml")
@@ -56,8 +56,8 @@ def toy(*arguments):
 def always(action, profile="spaceprox-classic", name="always"):
     """Return a policy that takes one action whatever it sees."""
     size = Pilot(load_profile(profile), 1).observation_size
-    odds = np.where(np.arange(9) == action, 0, -np.inf).astype(np.float32)
-    return Policy(name, size, (9,), lambda seen: [np.tile(odds, (len(seen), 1))])
+    log_probs = np.where(np.arange(9) == action, 0, -np.inf).astype(np.float32)
+    return Policy(name, size, (9,), lambda seen: [np.tile(log_probs, (len(seen), 1))])
 
 
 def rows(path):

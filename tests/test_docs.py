@@ -10,8 +10,8 @@ import pytest
 from playglass import load_profile
 from playglass.profile.catalogue import FOLDER
 from playglass.profile.schema import Profile
+from playglass.studies.spec import Study, load_study
 from playglass.vision.reader import Vision
-from playglass.workflows.studies.spec import Study, load_study
 from tools import reference
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -25,8 +25,8 @@ from playglass.profile import patterns
 from playglass.profile.catalogue import FOLDER, bundled_names
 from playglass.profile.loader import read_toml
 from playglass.runs.checkpoint import load_checkpoint
-from playglass.workflows.studies.spec import load_study
-from playglass.workflows.training.demos import load_demos
+from playglass.studies.spec import load_study
+from playglass.training.demonstrations import load_demos
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 STORED = Path(__file__).with_name("stored") / "1"

@@ -12,7 +12,7 @@ import playglass
 from playglass.profile.catalogue import pretrained_file, pretrained_names
 from playglass.runs.folder import Run
 from playglass.runs.recording import read_recording
-from playglass.workflows.training.demos import load_demos
+from playglass.training.demonstrations import load_demos
 
 STORED = Path(__file__).with_name("stored") / "1"
 ANSWERS = json.loads((STORED / "answers.json").read_text())

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 from playglass.profile.fields import KEYS, Section
+from playglass.profile.observing import BLOCK_SETTINGS, BlockSettings
 from playglass.profile.schema import Profile
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
@@ -42,7 +43,9 @@ def descriptions(model):
 
 
 def sections_in(annotation, suffix="") -> Iterator[tuple[type[Section], str]]:
-    if isinstance(annotation, type) and issubclass(annotation, Section):
+    if annotation is BlockSettings:
+        yield from ((each, suffix) for each in dict.fromkeys(BLOCK_SETTINGS.values()))
+    elif isinstance(annotation, type) and issubclass(annotation, Section):
         yield annotation, suffix
     for each in get_args(annotation):
         yield from sections_in(each, suffix + ".NAME" * (get_origin(annotation) is dict))

@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from playglass.envs.sb3 import make_sb3 as make_sb3
     from playglass.envs.single import make as make
     from playglass.envs.vector import make_vec as make_vec
+    from playglass.policy.loading import load as load
     from playglass.profile.loader import load_profile as load_profile
     from playglass.studio.launch import open_studio as open_studio
     from playglass.workflows.doctor import doctor as doctor
     from playglass.workflows.evaluate import evaluate as evaluate
     from playglass.workflows.listing import list_profiles as list_profiles
     from playglass.workflows.play import play as play
-    from playglass.workflows.policies import load as load
     from playglass.workflows.probe import probe as probe
     from playglass.workflows.record import record as record
     from playglass.workflows.reporting import report as report
@@ -45,7 +45,7 @@ _HOMES = {
     "evaluate": "workflows.evaluate",
     "list_profiles": "workflows.listing",
     "play": "workflows.play",
-    "load": "workflows.policies",
+    "load": "policy.loading",
     "probe": "workflows.probe",
     "report": "workflows.reporting",
     "study": "workflows.study",

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeAlias, TypeVar
 
 import numba
@@ -82,6 +83,13 @@ def _compile(function: F, **options: Any) -> F:
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It works in place on the arrays that it is given."""
     return _compile(function, cache=bool(_cache_folder()), nogil=True)
+
+
+def rebound(compiled: F, **names: Any) -> F:
+    """Compile a kernel again, for this process only, with other values for some of its globals."""
+    function = getattr(compiled, "py_func", compiled)
+    twin: Any = FunctionType(function.__code__, function.__globals__ | names)
+    return _compile(twin, nogil=True)
 
 
 def vectorised(function: F) -> F:

@@ -45,3 +45,8 @@ def suggest(name: str, valid: Iterable[str]) -> str:
     if nearest := get_close_matches(name.lower(), names, n=1):
         return f"Did you mean {nearest[0]!r}?"
     return f"Choose from: {', '.join(names)}." if names else "None is defined."
+
+
+def check_range(name: str, value: float | None, least: float, most: float) -> None:
+    if value is not None and not least <= value <= most:
+        raise PlayglassError(f"--{name} must be between {least:,} and {most:,.0f}, not {value}.")

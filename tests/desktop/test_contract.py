@@ -11,7 +11,7 @@ from helpers import TOY_PROFILE, until
 from playglass import load_profile
 from playglass.desktop.shared import SharedDesktop
 from playglass.profile.fields import KEYS
-from playglass.sources.choose import launcher_of, open_desktop
+from playglass.sources.desktops import launcher_of, open_desktop
 
 SDL_NAMES = {
     **{"enter": "return", "page_up": "page up", "page_down": "page down"},

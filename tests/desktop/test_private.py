@@ -12,9 +12,9 @@ import pytest
 from helpers import TOY_GAME, TOY_PROFILE, marked, start_cli, until
 
 from playglass import load_profile
+from playglass.envs.calibration import true_speed
 from playglass.errors import GameError, PlayglassError
-from playglass.sources.choose import open_desktop
-from playglass.workflows.calibration import true_speed
+from playglass.sources.desktops import open_desktop
 
 pytestmark = [pytest.mark.private, pytest.mark.usefixtures("tidy")]
 

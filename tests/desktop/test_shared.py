@@ -14,7 +14,7 @@ import playglass
 from playglass.desktop.process import Process
 from playglass.desktop.shared import MINIMISED, UNFOCUSED
 from playglass.errors import GameError, Stopped
-from playglass.sources.choose import open_desktop
+from playglass.sources.desktops import open_desktop
 
 ATTACH = {"window.attach": True, "window.title": "^toy é"}
 
@@ -139,7 +139,7 @@ def test_after_a_kill_no_key_is_down_and_the_launched_game_is_gone(user):
     code = f"""
 import time, playglass
 from playglass.desktop.shared import SharedDesktop
-from playglass.sources.choose import launcher_of
+from playglass.sources.desktops import launcher_of
 profile = playglass.load_profile({str(TOY_PROFILE)!r})
 desktop = SharedDesktop(profile, launcher_of(profile))
 desktop.launch(0)
@@ -180,7 +180,7 @@ def test_no_window_or_several_are_refused_with_the_candidates(user):
 
 
 def test_training_records_nothing_while_unfocused_and_the_stop_key_saves_it(user, tmp_path):
-    from playglass.workflows.train import Listener
+    from playglass.training.session import Listener
 
     editor, game = user.open("editor"), user.open("toy")
     steps = []

@@ -12,15 +12,18 @@ from scipy.spatial.distance import cdist
 import playglass
 from playglass.envs.arena import Arena
 from playglass.envs.versus import Opponents, Rival
+from playglass.evaluation.values import ValueMap
 from playglass.games.contract import INPUT
 from playglass.games.lavaduel import rules
 from playglass.learn.contract import Spaces
 from playglass.learn.qtable import Table
+from playglass.learn.registry import LEARNERS
+from playglass.policy.blueprint import blueprint
+from playglass.policy.loading import Policy
+from playglass.sources.registry import SOURCES
+from playglass.training.messages import Plan
+from playglass.training.selfplay import Pool
 from playglass.vision.reader import Vision
-from playglass.workflows.judging.values import ValueMap
-from playglass.workflows.policies import Policy, blueprint
-from playglass.workflows.training.messages import Plan
-from playglass.workflows.training.pool import Pool
 
 
 def test_the_classic_state_and_reward_follow_the_reference():
@@ -123,7 +126,7 @@ def test_an_opponent_that_is_passed_in_plays_as_it_would_through_pettingzoo():
         return (observations @ weights).argmax(axis=-1)[..., None]
 
     env = playglass.make_parallel(profile)
-    with Arena(profile, "sim", 3, Opponents(profile, [act], bot_share=1 / 3)) as arena:
+    with Arena(profile, SOURCES["sim"], 3, Opponents(profile, [act], bot_share=1 / 3)) as arena:
         step, (observations, _) = arena.reset([4] * 3), env.reset(seed=4)
         while env.agents:
             arena.step(np.full(3, 6))
@@ -143,7 +146,7 @@ def test_the_rival_of_a_person_plays_as_the_same_policy_does_in_the_simulator():
         rival(inputs, frame == 0)
         rival.game.advance(inputs)
     env = playglass.make_parallel(profile, overrides={"gunner": False})
-    with Arena(env.profile, "sim", 1, Opponents(profile, [policy.act])) as arena:
+    with Arena(env.profile, SOURCES["sim"], 1, Opponents(profile, [policy.act])) as arena:
         arena.reset([3])
         for _ in range(30):
             arena.step(np.zeros(1))
@@ -153,7 +156,7 @@ def test_the_rival_of_a_person_plays_as_the_same_policy_does_in_the_simulator():
 
 def test_the_pool_holds_snapshots_of_many_ages():
     profile = playglass.load_profile("lavaduel", {"selfplay": {"pool": 4, "refresh_steps": 10}})
-    plan = Plan(None, profile, "sim", "ppo", 8, 0, None, False)
+    plan = Plan(None, profile, SOURCES["sim"], LEARNERS["ppo"], 8, 0, None, False)
     pool, model = Pool(plan), plan.new_model()
     for steps in range(5, 160, 5):
         model.arrays["0.bias"][:] = steps
@@ -180,10 +183,10 @@ def test_self_play_ends_with_a_table_of_who_beats_whom(tmp_path, monkeypatch):
 
 def test_the_value_map_shows_each_tiles_mean_q_and_greedy_move():
     profile = playglass.load_profile("lavaduel-classic", {"qtable.form": "tiles"})
-    table = Table(*blueprint(profile, "qtable"))
+    table = Table(*blueprint(profile, LEARNERS["qtable"]))
     table.values[:] = np.random.default_rng(0).normal(size=(480, 4))
     value_map = ValueMap(Policy("table", *Spaces(26, (4,)), None, model=table), profile)
-    with Arena(profile, "sim", 1) as arena:
+    with Arena(profile, SOURCES["sim"], 1) as arena:
         arena.reset([0])
         value_map.update(arena, 0)
     np.testing.assert_allclose(value_map.values[:16].ravel(), table.values.mean(axis=1))

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from playglass import load_profile
-from playglass.learn.algorithms import ALGORITHMS
 from playglass.learn.choice import choose
-from playglass.learn.contract import Moment, Spaces
+from playglass.learn.contract import Elapsed, Spaces
+from playglass.learn.registry import LEARNERS
 from playglass.learn.rollout import Rollout, RolloutBuffer
+from playglass.policy.blueprint import setup_of
 
 ROWS, REWARD = 64, 0.4
 SETTINGS = {
@@ -21,34 +22,38 @@ SETTINGS = {
 
 def learn_toy(name, ends_by, action_sizes=(2,)):
     """Pay for taking, in every group, the action that the observation names. A life is one step."""
-    profile, algorithm = load_profile("lavaduel-classic", SETTINGS), ALGORITHMS[name]
-    model = algorithm.model(Spaces(2, action_sizes), algorithm.layout(profile, {"unit": range(2)}))
+    profile, algorithm = load_profile("lavaduel-classic", SETTINGS), LEARNERS[name]
+    model = algorithm.model_class(
+        Spaces(2, action_sizes), algorithm.layout(setup_of(profile), {"unit": range(2)})
+    )
     explorer, learner = (
-        algorithm.explorer(model, profile, "sim", ROWS),
-        algorithm.learner(model, profile, "sim", ROWS),
+        algorithm.explorer(model, setup_of(profile, rows=ROWS)),
+        algorithm(model, setup_of(profile, rows=ROWS)),
     )
     rng, live, states = np.random.default_rng(0), np.ones(ROWS, bool), np.eye(2, dtype=np.float32)
     buffer = RolloutBuffer(4 * ROWS, seen := states[rng.integers(2, size=ROWS)])
     for steps in range(0, 50 * 4 * ROWS, 4 * ROWS):
         while not buffer.full:
-            acted = explorer.act(seen, live, Moment(steps, 0), rng)
+            acted = explorer.act(seen, live, Elapsed(steps, 0), rng)
             rewards = REWARD * (acted[0] == seen[:, 1:]).all(axis=1).astype(np.float32)
             seen = states[rng.integers(2, size=ROWS)]
             buffer.add(*acted, rewards, live & (ends_by == "death"), live, seen)
             live = ~live
         outcome = learner.update(buffer.take(), steps, rng)
         assert 0 < outcome.optimized <= 4 * ROWS
-        assert outcome.logs[0]._fields == algorithm.module.Log._fields
-    twin = algorithm.model(model.spaces, algorithm.layout(profile, {"unit": range(2)}), seed=9)
-    twin.set_weights(model.weights())
-    odds, values = twin.assess(states)
-    return choose(odds, None)[0].tolist(), values if name == "ppo" else twin.q_values(states).max(
-        axis=1
+        assert outcome.logs[0]._fields == algorithm.log_columns
+    twin = algorithm.model_class(
+        model.spaces, algorithm.layout(setup_of(profile), {"unit": range(2)}), seed=9
     )
+    twin.set_weights(model.weights())
+    log_probs, values = twin.assess(states)
+    return choose(log_probs, None)[0].tolist(), values if name == "ppo" else twin.q_values(
+        states
+    ).max(axis=1)
 
 
 @pytest.mark.parametrize("ends_by", ["death", "time limit"])
-@pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.mark.parametrize("name", LEARNERS)
 def test_the_best_action_and_its_value_are_learned(name, ends_by):
     actions, values = learn_toy(name, ends_by)
     bootstraps = ends_by == "time limit" or name == "qnet"  # the reference never stops
@@ -56,26 +61,28 @@ def test_the_best_action_and_its_value_are_learned(name, ends_by):
     assert values == pytest.approx(REWARD / (1 - 0.5) if bootstraps else REWARD, abs=0.05)
 
 
-@pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.mark.parametrize("name", LEARNERS)
 def test_a_product_of_action_groups_is_learned(name):
     assert learn_toy(name, "death", (2, 3))[0] == [[0, 0], [1, 1]]
 
 
 @pytest.mark.parametrize("name", ["ppo", "dqn"])
 def test_the_side_on_which_a_picture_is_bright_is_learned(name):
-    profile, algorithm = load_profile("lavaduel-classic", SETTINGS), ALGORITHMS[name]
+    profile, algorithm = load_profile("lavaduel-classic", SETTINGS), LEARNERS[name]
     profile = load_profile(profile, {"ppo.learning_rate": 2e-3, "dqn.learning_rate": 2e-3})
     spaces, rng = Spaces(0, (2,), (1, 1, 16, 16)), np.random.default_rng(0)
     model, states = (
-        algorithm.model(spaces, algorithm.layout(profile, {})),
+        algorithm.model_class(spaces, algorithm.layout(setup_of(profile), {})),
         np.zeros(2, spaces.dtype),
     )
     states["picture"][0, :, :, :6] = states["picture"][1, :, :, 10:] = 255
-    learner, yes = algorithm.learner(model, profile, "sim", ROWS), np.ones((1, ROWS), bool)
+    learner, yes = algorithm(model, setup_of(profile, rows=ROWS)), np.ones((1, ROWS), bool)
     for _ in range(15):
         sides = rng.integers(2, size=(2, ROWS))
-        odds, values = model.assess(states[sides[0]])
-        actions, chances = choose(odds if name == "ppo" else [np.full((ROWS, 2), np.log(0.5))], rng)
+        log_probs, values = model.assess(states[sides[0]])
+        actions, chances = choose(
+            log_probs if name == "ppo" else [np.full((ROWS, 2), np.log(0.5))], rng
+        )
         rewards = (sides[0] == actions.T).astype(np.float32)
         learner.update(
             Rollout(states[sides], actions[None], chances[None], values[None], rewards, yes, yes),

@@ -5,9 +5,10 @@ from scipy.special import huber
 import playglass
 from playglass.learn.contract import Spaces
 from playglass.learn.dqn import DqnLearner, DuelingNetwork
-from playglass.learn.eye import SHIFT_PX, shifted
+from playglass.learn.encoder import SHIFT_PX, shifted
 from playglass.learn.replay import Replay, Transitions, bytes_per_step
 from playglass.learn.rollout import Rollout, RolloutBuffer
+from playglass.policy.blueprint import setup_of
 
 
 def part(rollout, start, stop):
@@ -95,7 +96,7 @@ def test_the_model_picks_the_next_action_and_the_target_network_rates_it():
     model, target = (DuelingNetwork(Spaces(3, (4,)), profile.dqn, seed) for seed in (0, 1))
     for network in (model, target):
         network.arrays["4.weight"] *= 200
-    learner = DqnLearner(model, profile, "sim", 1)
+    learner = DqnLearner(model, setup_of(profile, rows=1))
     learner.set_state(learner.state() | {"target": target.flat})
     before, after = rng.normal(size=(2, 50, 3)).astype(np.float32)
     actions, (returns, discounts) = rng.integers(4, size=50), rng.random((2, 50), np.float32)

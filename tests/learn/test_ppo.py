@@ -6,8 +6,9 @@ from benchmarks.peers import sb3_ppo
 from playglass import load_profile, make
 from playglass.learn.choice import choose
 from playglass.learn.ppo import ActorCritic, PpoLearner
+from playglass.learn.registry import LEARNERS
 from playglass.learn.rollout import Rollout, advantages
-from playglass.workflows.policies import blueprint
+from playglass.policy.blueprint import blueprint, setup_of
 
 PLAIN = {"actor": [], "critic": [], "layer_norm": False, "activation": "relu"}
 
@@ -60,7 +61,7 @@ def test_one_cycle_equals_stable_baselines3s_on_the_same_batch_and_weights(overr
         terminated=np.zeros((steps, 1), bool),
         valid=np.ones((steps, 1), bool),
     )
-    network = ActorCritic(*blueprint(profile, "ppo"))
+    network = ActorCritic(*blueprint(profile, LEARNERS["ppo"]))
     for ours, theirs in zip(network.arrays.values(), weights_of(model.policy), strict=True):
         assert np.linalg.norm(ours) == pytest.approx(np.linalg.norm(theirs), rel=1e-4)
         ours[...] = theirs
@@ -69,7 +70,9 @@ def test_one_cycle_equals_stable_baselines3s_on_the_same_batch_and_weights(overr
     np.random.seed(1)
     model.train()
     np.random.seed(1)
-    logs = PpoLearner(network, profile, "sim", 1).update(rollout, 0, GlobalPermutations).logs
+    logs = (
+        PpoLearner(network, setup_of(profile, rows=1)).update(rollout, 0, GlobalPermutations).logs
+    )
 
     assert np.abs(network.flat - before).max() > 4e-4
     for ours, theirs in zip(network.arrays.values(), weights_of(model.policy), strict=True):
@@ -101,9 +104,9 @@ def test_advantages_match_the_forward_sum_across_endings_and_gaps():
 
 
 def test_actions_are_drawn_as_often_as_their_probabilities_say():
-    odds = np.log(np.tile(np.float32([0.1, 0.6, 0.3]), (20_000, 1)))
-    actions, joint = choose([odds, odds], np.random.default_rng(0))
-    shares = np.bincount(actions @ [3, 1]).reshape(3, 3) / len(odds)
-    assert shares == pytest.approx(np.exp(odds[0] + odds[0, :, None]), abs=0.01)
-    assert joint == pytest.approx(odds[0][actions].sum(axis=1))
-    assert (choose([odds], None)[0] == 1).all()
+    log_probs = np.log(np.tile(np.float32([0.1, 0.6, 0.3]), (20_000, 1)))
+    actions, joint = choose([log_probs, log_probs], np.random.default_rng(0))
+    shares = np.bincount(actions @ [3, 1]).reshape(3, 3) / len(log_probs)
+    assert shares == pytest.approx(np.exp(log_probs[0] + log_probs[0, :, None]), abs=0.01)
+    assert joint == pytest.approx(log_probs[0][actions].sum(axis=1))
+    assert (choose([log_probs], None)[0] == 1).all()

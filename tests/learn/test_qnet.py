@@ -4,14 +4,15 @@ import torch
 
 from playglass import load_profile
 from playglass.learn import backprop, qnet
-from playglass.learn.contract import Moment, Spaces
+from playglass.learn.contract import Elapsed, Spaces
+from playglass.learn.registry import LEARNERS
 from playglass.learn.rollout import Rollout
-from playglass.workflows.policies import blueprint
+from playglass.policy.blueprint import blueprint, setup_of
 
 
 def reference_network(**settings):
     profile = load_profile("lavaduel-classic", {"qnet": settings})
-    return profile, qnet.TanhNetwork(*blueprint(profile, "qnet"))
+    return profile, qnet.TanhNetwork(*blueprint(profile, LEARNERS["qnet"]))
 
 
 def torch_twin(model):
@@ -36,7 +37,7 @@ def test_the_reference_network_is_26_10_6_6_4_whatever_the_seed():
     ]
     assert 0.95 < max(np.abs(a).max() for a in model.arrays.values()) < 1
     np.testing.assert_equal(
-        qnet.TanhNetwork(*blueprint(profile, "qnet"), seed=5).weights(), model.weights()
+        qnet.TanhNetwork(*blueprint(profile, LEARNERS["qnet"]), seed=5).weights(), model.weights()
     )
 
 
@@ -65,14 +66,14 @@ def test_updates_equal_torchs_sgd_with_a_step_size_for_each_layer_and_skip_greed
         rng.uniform(-1, 1, (17, 1, 26)).astype(np.float32),
         rng.integers(4, size=(16, 1, 1)),
     )
-    rewards, odds = (
+    rewards, log_probs = (
         rng.uniform(-0.5, 0, (16, 1)).astype(np.float32),
         np.tile([[-1.0], [0.0]], (8, 1)),
     )
     rollout = Rollout(
-        seen, actions, odds, None, rewards, rng.random((16, 1)) < 0.5, np.ones((16, 1), bool)
+        seen, actions, log_probs, None, rewards, rng.random((16, 1)) < 0.5, np.ones((16, 1), bool)
     )
-    outcome = qnet.OnlineLearner(model, profile, "sim", 1).update(rollout, 0, rng)
+    outcome = qnet.OnlineLearner(model, setup_of(profile, rows=1)).update(rollout, 0, rng)
 
     groups = [{"params": [w], "lr": 10.0 ** (int(name[0]) - 4)} for name, w in weights.items()]
     optimizer = torch.optim.SGD(groups)
@@ -114,13 +115,16 @@ def test_it_fits_the_three_reference_functions(inputs, function, samples, sharpn
 @pytest.mark.parametrize(("share", "greedy"), [(0.24, 0.2), (0.25, 0.3)])
 def test_random_moves_last_five_frames_and_greed_rises_after_a_quarter(share, greedy):
     profile, model = reference_network()
-    explorer, rng = qnet.explorer(model, profile, "sim", 4000), np.random.default_rng(0)
-    seen, live = np.zeros((4000, 26), np.float32), np.ones(4000, bool)
-    actions, odds, _ = map(
-        np.array,
-        zip(*(explorer.act(seen, live, Moment(0, share), rng) for _ in range(6)), strict=True),
+    explorer, rng = (
+        qnet.OnlineLearner.explorer(model, setup_of(profile, rows=4000)),
+        np.random.default_rng(0),
     )
-    random = odds[0] < 0
+    seen, live = np.zeros((4000, 26), np.float32), np.ones(4000, bool)
+    actions, log_probs, _ = map(
+        np.array,
+        zip(*(explorer.act(seen, live, Elapsed(0, share), rng) for _ in range(6)), strict=True),
+    )
+    random = log_probs[0] < 0
     assert random.mean() == pytest.approx(1 - greedy, abs=0.02)
     assert (actions[:5, random] == actions[0, random]).all()
     assert (actions[5, random] != actions[0, random]).mean() > 0.6

@@ -3,14 +3,15 @@ import pytest
 
 from playglass import load_profile
 from playglass.learn import qtable
-from playglass.learn.contract import Moment
+from playglass.learn.contract import Elapsed
+from playglass.learn.registry import LEARNERS
 from playglass.learn.rollout import Rollout
-from playglass.workflows.policies import blueprint
+from playglass.policy.blueprint import blueprint, setup_of
 
 
 def table(form, **settings):
     profile = load_profile("lavaduel-classic", {"qtable": {"form": form, **settings}})
-    return profile, qtable.Table(*blueprint(profile, "qtable"))
+    return profile, qtable.Table(*blueprint(profile, LEARNERS["qtable"]))
 
 
 def standing_at(x, y):
@@ -47,16 +48,19 @@ def test_updates_worked_by_hand():
         terminated,
         np.ones((3, 1), bool),
     )
-    qtable.TableLearner(model, profile, "sim", 1).update(rollout, 0, None)
+    qtable.TableLearner(model, setup_of(profile, rows=1)).update(rollout, 0, None)
     assert model.values[3, 3] == pytest.approx(-0.1 + 0.1 * (-0.5 + 0.5 * 0.4 + 0.1))
     assert model.values[0, 0] == pytest.approx(0.2 + 0.1 * (1 - 0.2))
 
 
 def test_counting_tries_each_action_of_a_state_in_turn():
     profile, model = table("tiles", epsilon=1)
-    explorer, rng = qtable.explorer(model, profile, "sim", 1), np.random.default_rng(0)
+    explorer, rng = (
+        qtable.TableLearner.explorer(model, setup_of(profile, rows=1)),
+        np.random.default_rng(0),
+    )
     taken = [
-        explorer.act(standing_at([300], [200]), np.ones(1, bool), Moment(0, 0), rng)[0].item()
+        explorer.act(standing_at([300], [200]), np.ones(1, bool), Elapsed(0, 0), rng)[0].item()
         for _ in range(20)
     ]
     assert np.sort(np.reshape(taken, (5, 4))).tolist() == [[0, 1, 2, 3]] * 5

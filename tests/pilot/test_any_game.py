@@ -4,58 +4,11 @@ import math
 
 import numpy as np
 import pytest
-from helpers import TOY_PROFILE
+from bench import Bench
 from hypothesis import given
 from hypothesis import strategies as st
 
-import playglass
 from playglass.errors import PlayglassError, ProfileError
-from playglass.pilot.mirrors import mirrors
-from playglass.pilot.pilot import Pilot
-from playglass.scene import PLAYING, Layout
-
-BASE = {
-    "objects.rock.colour": "green",
-    "terrain.wall.colour": "green",
-    "readings.score.title": "(.)",
-    "reward": {
-        "living": False,
-        "death": False,
-        "score": {"kind": "gain", "reading": "score", "weight": 1},
-    },
-}
-
-
-class Bench:
-    """One row of the 200×120 toy, with rocks, walls and a score."""
-
-    def __init__(self, overrides, hooks=None):
-        self.profile = playglass.load_profile(
-            playglass.load_profile(TOY_PROFILE, BASE), overrides, hooks=hooks
-        )
-        self.scene, self.pilot = (
-            Layout(*self.profile.scene_sizes).empty_scene(1),
-            Pilot(self.profile, 1),
-        )
-        self.step, self.row = self.pilot.step, self.scene.rows[0]
-
-    def show(self, player=(100, 60, 0), rocks=(), score=0):
-        self.row.status, self.row.time_s = PLAYING, self.row.time_s + 0.05
-        self.scene.counts[0], self.scene.readings[0] = (1, len(rocks)), score
-        for index, things in enumerate([[player], rocks]):
-            for slot, (x, y, heading) in enumerate(things):
-                self.scene.objects[0, index, slot] = x, y, 10, 10, 100, heading
-        self.pilot.observe(self.scene)
-        return self.step.observation[0].copy()
-
-    def block(self, name):
-        return self.step.observation[0, self.pilot.block_columns[name]].tolist()
-
-    def paid(self, scores):
-        return [self.show(score=score) is None or float(self.step.reward[0]) for score in scores]
-
-    def act(self, *actions):
-        return self.pilot.act(np.array(actions))[0].tolist()
 
 
 @pytest.mark.parametrize(
@@ -174,56 +127,6 @@ def test_endings_by_time_stillness_and_a_high_reading(ending):
         bench.show(score=step)
         ended.append(bool(bench.step.terminated[0]))
     assert ended == [False] * 4 + [True]
-
-
-@pytest.mark.parametrize("turning", [False, True])
-def test_a_mirror_gives_the_observation_of_the_mirrored_scene(turning):
-    blocks = {
-        "nearest": {"object": "rock", "slots": 2, "headings": True, "turned": turning},
-        "aim": {"object": "rock", "shot_speed": 300, "range_px": 90, "slots": 2},
-        "edges": {"fade_px": [150, 100]},
-        "grid": {"object": "rock", "cells": [4, 3]},
-        "miss": {"object": "rock", "speed": 100, "horizon_s": 1, "range_px": 90},
-        **{name: {} for name in ("clearance", "last_action", "pointer", *["heading"] * turning)},
-    }
-    sets = {
-        "features": blocks,
-        "symmetries": ["left_right", "up_down"][: 2 - turning],
-        "rays.length_px": 160,
-    }
-    sets["actions.mouse"] = {
-        "a": {"point": [20, 20]},
-        "b": {"point": [180, 20]},
-        "c": {"point": [20, 100]},
-        "d": {"point": [180, 100]},
-    }
-
-    def seen(flip_x, flip_y, actions):
-        def image(x, y, heading):
-            return (
-                100 + flip_x * (x - 100),
-                60 + flip_y * (y - 60),
-                math.atan2(flip_y * math.sin(heading), flip_x * math.cos(heading)),
-            )
-
-        bench = Bench(sets)
-        bench.show(image(61, 41, 0.3), [image(131, 22, 1), image(33, 97, 2)])
-        bench.act(*actions)
-        return bench.show(image(63, 42, 0.5), [image(128, 25, 1), image(34, 95, 2)])
-
-    bench, plain = Bench(sets), seen(1, 1, (1, 0))
-    for mirror in mirrors(bench.profile, bench.pilot.tables):
-        flips = [-1 if axis in mirror.axes else 1 for axis in (-1, -2)]
-        expected = seen(*flips, (mirror.actions[0][1], mirror.actions[1][0]))
-        assert plain[mirror.columns] * mirror.signs + mirror.offsets == pytest.approx(
-            expected, abs=1e-5
-        )
-
-
-def test_a_symmetry_that_the_actions_lack_is_refused():
-    bench = Bench({"symmetries": "left_right", "actions.move.right": False})
-    with pytest.raises(ProfileError, match="'left' has no mirror image"):
-        mirrors(bench.profile, bench.pilot.tables)
 
 
 def test_hooks_add_features_and_reward():

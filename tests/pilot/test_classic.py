@@ -11,12 +11,14 @@ from benchmarks import plain_vision
 from benchmarks.plain_pilot import ReferenceController
 from playglass.envs.arena import Arena
 from playglass.learn.ppo import ActorCritic
-from playglass.workflows.policies import blueprint
+from playglass.learn.registry import LEARNERS
+from playglass.policy.blueprint import blueprint
+from playglass.sources.registry import SOURCES
 
 
 def test_observation_reward_and_aim_follow_the_reference_step_by_step(classic):
     rng, paid = np.random.default_rng(1), Counter()
-    with Arena(classic, "sim", 1) as arena:
+    with Arena(classic, SOURCES["sim"], 1) as arena:
         step, scene = arena.reset([1]), arena.source.scene
         reference, before = ReferenceController(), None
         for count in range(1400):
@@ -44,7 +46,7 @@ def test_observation_reward_and_aim_follow_the_reference_step_by_step(classic):
 
 
 def test_on_the_step_of_death_only_score_damage_and_death_apply(classic):
-    with Arena(classic, "sim", 1) as arena:
+    with Arena(classic, SOURCES["sim"], 1) as arena:
         player, enemy = arena.source.state["players"][0], arena.source.state["enemies"][0, 0]
         arena.reset([0])
         player.health = player.title_health = 4
@@ -62,7 +64,7 @@ def test_on_the_step_of_death_only_score_damage_and_death_apply(classic):
 
 
 def test_the_classic_network_has_202826_parameters(classic):
-    network = ActorCritic(*blueprint(classic, "ppo"))
+    network = ActorCritic(*blueprint(classic, LEARNERS["ppo"]))
     assert (network.spaces.observation_size, len(classic.reward)) == (76, 12)
     assert len(network.flat) == 202_826
 

@@ -11,6 +11,7 @@ from playglass.profile.catalogue import FOLDER, bundled_names
 from playglass.profile.loader import load_profile
 from playglass.profile.readings import sample_files
 from playglass.runs import folder
+from playglass.sources.registry import default_source
 from playglass.vision.frames import read_image
 
 
@@ -67,10 +68,13 @@ def test_one_sources_setting_can_be_overridden_where_the_file_gives_one_for_all(
 
 
 def test_a_launch_command_makes_window_the_default_and_runs_where_it_was_written(tmp_path):
-    assert load_profile("spaceprox").default_source == "sim"
+    assert default_source(load_profile("spaceprox")).name == "sim"
     text = 'extends = "spaceprox"\ngame.command = "wine \'My Game.exe\'"'
     profile = load_profile(write(tmp_path / "é x" / "mine.toml", text))
-    assert (profile.default_source, profile.game.command) == ("window", ("wine", "My Game.exe"))
+    assert (default_source(profile).name, profile.game.command) == (
+        "window",
+        ("wine", "My Game.exe"),
+    )
     assert profile.game.folder == str((tmp_path / "é x").resolve())
 
 

@@ -28,7 +28,7 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(tmp_path, monkeyp
 def test_a_checkpoint_is_plain_safetensors_with_a_json_header(tmp_path):
     save_checkpoint(tmp_path / "a", {"cycle": 3}, network=WEIGHTS)
     with safetensors.safe_open(tmp_path / "a", "numpy") as file:
-        assert json.loads(file.metadata()["playglass"]) == {"format": 1, "cycle": 3}
+        assert json.loads(file.metadata()["playglass"]) == {"format": 2, "cycle": 3}
         np.testing.assert_equal(file.get_tensor("network/w"), WEIGHTS["w"])
     np.testing.assert_equal(load_checkpoint(tmp_path / "a").group("network"), WEIGHTS)
 

@@ -8,7 +8,7 @@ from helpers import centres
 
 from playglass import load_profile
 from playglass.scene import CONTROLS, PLAYING, RESETTING
-from playglass.sources.choose import open_source
+from playglass.sources.registry import SOURCES
 
 NO_KEYS = np.zeros(2, CONTROLS)
 
@@ -23,7 +23,7 @@ def settle(source):
 )
 def test_a_source_keeps_the_contract(name, tidy):
     profile = load_profile("spaceprox-classic")
-    with contextlib.closing(open_source(profile, name, 2)) as source:
+    with contextlib.closing(SOURCES[name].open(profile, 2)) as source:
         scene = source.step(NO_KEYS)
         assert scene.rows["status"].tolist() == [RESETTING] * 2
         for row in range(2):

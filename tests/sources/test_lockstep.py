@@ -7,6 +7,7 @@ from playglass import load_profile, make
 from playglass.envs.arena import Arena
 from playglass.errors import ProfileError
 from playglass.games.spaceprox import rules, view
+from playglass.sources.registry import SOURCES
 
 NO_GUNNER = {"gunner": False, "actions.gun": {"hold": [], "fire": ["space"]}}
 
@@ -26,7 +27,7 @@ def test_sim_and_pixels_give_the_same_observations_and_rewards():
     which the two games are different games.
     """
     profile, rng = load_profile("spaceprox-classic", NO_GUNNER), np.random.default_rng(0)
-    with Arena(profile, "sim", 1) as sim, Arena(profile, "pixels", 1) as pixels:
+    with Arena(profile, SOURCES["sim"], 1) as sim, Arena(profile, SOURCES["pixels"], 1) as pixels:
         a, b = sim.reset([7]), pixels.reset([7])
         gaps, reward_gaps, was_crowded = [], [], False
         for count in range(700):
@@ -48,7 +49,7 @@ def test_sim_and_pixels_give_the_same_observations_and_rewards():
 
 
 def test_with_the_gunner_sim_and_pixels_agree_until_a_shot_goes_differently(best):
-    with Arena(best, "sim", 8) as sim, Arena(best, "pixels", 8) as pixels:
+    with Arena(best, SOURCES["sim"], 8) as sim, Arena(best, SOURCES["pixels"], 8) as pixels:
         a, b = sim.reset(range(8)), pixels.reset(range(8))
         totals = np.zeros((2, 8))
         for action in np.random.default_rng(0).integers(9, size=(30, 8)):
@@ -60,7 +61,7 @@ def test_with_the_gunner_sim_and_pixels_agree_until_a_shot_goes_differently(best
 
 @pytest.mark.parametrize("source", ["sim", "pixels"])
 def test_state_that_is_not_drawn_never_changes_a_scene(best, source):
-    with Arena(best, source, 2) as arena:
+    with Arena(best, SOURCES[source], 2) as arena:
         arena.reset([3, 3])
         players, enemies, bullets = (
             arena.source.state[k] for k in ("players", "enemies", "bullets")
@@ -90,7 +91,7 @@ def test_a_batch_equals_single_copies(best):
     short = load_profile(best, {"game.episode_s": 2})
 
     def play(seeds, columns):
-        with Arena(short, "sim", len(seeds)) as arena:
+        with Arena(short, SOURCES["sim"], len(seeds)) as arena:
             arena.reset(seeds)
             return np.array([arena.step(each[columns]).observation.copy() for each in actions])
 
@@ -101,7 +102,7 @@ def test_a_batch_equals_single_copies(best):
 
 def test_steps_replay_the_game_frame_for_frame():
     profile, game = load_profile("spaceprox-classic", NO_GUNNER), new_game(4)
-    with Arena(profile, "sim", 1) as arena:
+    with Arena(profile, SOURCES["sim"], 1) as arena:
         arena.reset([4])
         for frames in [4, 5, 5, 5, 5] * 10:  # 4.8 frames a step
             arena.step(np.array([[6, 1]]))
@@ -116,7 +117,7 @@ def test_steps_replay_the_game_frame_for_frame():
 )
 def test_latency_delays_a_key_and_a_tap_ends_it(overrides, frames_moved):
     profile = load_profile("spaceprox-classic", {"controls.step_s": 0.1} | overrides)
-    with Arena(profile, "sim", 1) as arena:
+    with Arena(profile, SOURCES["sim"], 1) as arena:
         arena.reset([0])
         arena.step(np.array([4]))
         assert centres(profile, arena.source.scene, "player") == [(480 + 4 * frames_moved, 520)]
@@ -124,7 +125,7 @@ def test_latency_delays_a_key_and_a_tap_ends_it(overrides, frames_moved):
 
 def test_the_simulator_refuses_what_only_vision_could_find():
     with pytest.raises(ProfileError, match=r"has no 'coin'.*--source pixels"):
-        Arena(load_profile("spaceprox", {"objects.coin.colour": "amber"}), "sim", 1)
+        Arena(load_profile("spaceprox", {"objects.coin.colour": "amber"}), SOURCES["sim"], 1)
 
 
 def test_steps_vary_in_length_round_a_grid_that_does_not_drift():

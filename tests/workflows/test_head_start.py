@@ -9,8 +9,8 @@ from helpers import SMALL, TOY_PROFILE, paint, until
 
 import playglass
 from playglass.errors import PlayglassError, RunError
-from playglass.runs.recording import Moment, Recorder, read_recording
-from playglass.workflows.training.demos import load_demos
+from playglass.runs.recording import RecordedFrame, Recorder, read_recording
+from playglass.training.demonstrations import load_demos
 
 PIXELS = {
     "picture": {"size": [32, 32]},
@@ -67,7 +67,7 @@ def test_a_scripted_player_is_recorded_through_real_input_and_only_in_the_game(
 
 
 @pytest.fixture(scope="module")
-def lesson(tmp_path_factory):
+def result(tmp_path_factory):
     """A recording of SpaceProx in which the player goes to and fro along the bottom."""
     path = tmp_path_factory.mktemp("demos") / "é #1.play"
     recorder = Recorder(path, {})
@@ -78,14 +78,16 @@ def lesson(tmp_path_factory):
         for step in range(120):
             action = 4 if observation[0] < -0.3 else 3 if observation[0] > 0.3 else action
             keys, source = {"a" if action == 3 else "d": 1}, env.arena.source
-            recorder.add(Moment(0.08 * step, source.frame(0), source.title(0), None, keys, (0, 0)))
+            recorder.add(
+                RecordedFrame(0.08 * step, source.frame(0), source.title(0), None, keys, (0, 0))
+            )
             observation = env.step(action)[0]
     recorder.close()
     return path
 
 
 @pytest.mark.parametrize("algo", ["dqn", "ppo"])
-def test_training_starts_from_the_players_actions_and_says_so(lesson, tmp_path, algo):
+def test_training_starts_from_the_players_actions_and_says_so(result, tmp_path, algo):
     sets = {
         "symmetries": [],
         "train.instances": 1,
@@ -94,9 +96,9 @@ def test_training_starts_from_the_players_actions_and_says_so(lesson, tmp_path, 
         "ppo.learning_rate": 2e-3,
     }
     run = playglass.train(
-        "spaceprox", algo=algo, demos=lesson, steps=16, out=tmp_path, overrides=sets, evaluate=False
+        "spaceprox", algo=algo, demos=result, steps=16, out=tmp_path, overrides=sets, evaluate=False
     )
-    shown = load_demos(run.profile, [lesson])
+    shown = load_demos(run.profile, [result])
     assert (
         playglass.load(run)(shown.observations[:-1][shown.valid])
         == shown.actions[shown.valid][:, 0]
@@ -113,7 +115,7 @@ def test_frames_come_back_exactly_whatever_their_size(tmp_path):
         for size in [(9, 7), (9, 7), (5, 5), (9, 7)]
     ]
     for frame in frames:
-        recorder.add(Moment(0, frame, "'; --", None, {}, (0, 0)))
+        recorder.add(RecordedFrame(0, frame, "'; --", None, {}, (0, 0)))
     recorder.close()
     for moment, frame in zip(read_recording(tmp_path / "a.play"), frames, strict=True):
         assert ((moment.frame == frame)[..., :3].all(), moment.title) == (True, "'; --")
@@ -121,11 +123,11 @@ def test_frames_come_back_exactly_whatever_their_size(tmp_path):
         Recorder(tmp_path / "a.play", {})
 
 
-def test_a_recording_that_will_not_do_is_refused_before_anything_starts(lesson, tmp_path):
-    (tmp_path / "cut.play").write_bytes(lesson.read_bytes()[:9000])
+def test_a_recording_that_will_not_do_is_refused_before_anything_starts(result, tmp_path):
+    (tmp_path / "cut.play").write_bytes(result.read_bytes()[:9000])
     for name, header in (("new", {"format": 2}), ("black", {})):
         recorder = Recorder(tmp_path / f"{name}.play", header)
-        recorder.add(Moment(0, paint(), "", None, {}, (0, 0)))
+        recorder.add(RecordedFrame(0, paint(), "", None, {}, (0, 0)))
         recorder.close()
     with sqlite3.connect(tmp_path / "view.play") as file:
         file.execute(

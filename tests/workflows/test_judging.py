@@ -9,11 +9,12 @@ from helpers import SMALL, TOY_PROFILE, always
 import playglass
 from playglass.envs.arena import EVALUATION, TRAINING, VALIDATION, Arena, seed_stream
 from playglass.errors import ProfileError, RunError
+from playglass.evaluation.contest import contest, line_up
+from playglass.evaluation.promotion import promote
+from playglass.policy.loading import Policy
 from playglass.runs.checkpoint import load_checkpoint, save_checkpoint
 from playglass.runs.snapshots import Snapshots
-from playglass.workflows.evaluate import contest, line_up
-from playglass.workflows.judging.promotion import promote
-from playglass.workflows.policies import Policy
+from playglass.sources.registry import SOURCES, Sim
 
 UP, LEFT = 1, 3
 
@@ -21,7 +22,7 @@ UP, LEFT = 1, 3
 def test_random_against_random_is_cannot_tell_about_95_percent_of_the_time():
     game = playglass.load_profile("spaceprox", {"game.episode_s": 4})
     verdicts = [
-        contest(game, line_up(game, ["random"] * 2, seed, False), "sim", 8, 8, seed)["results"][1]
+        contest(game, line_up(game, ["random"] * 2, seed, False), Sim, 8, 8, seed)["results"][1]
         for seed in range(300)
     ]
     assert np.mean([each["verdict"] == "cannot tell" for each in verdicts]) == pytest.approx(
@@ -117,7 +118,7 @@ def test_the_probe_measures_a_walk_into_a_wall_as_worked_by_hand():
 
 
 def test_the_probes_readings_and_gunner_match_a_plain_replay(classic):
-    with Arena(classic, "sim", 1) as arena:
+    with Arena(classic, SOURCES["sim"], 1) as arena:
         arena.reset(seed_stream(0, EVALUATION, 1))
         seen, engaged = [], 0
         for _ in range(300):
@@ -228,9 +229,9 @@ def test_a_policy_plays_real_games_on_one_thread(tidy):
 
     threads, before = set(), torch.get_num_threads()
 
-    def odds(seen):
+    def log_probs(seen):
         threads.add(torch.get_num_threads())
         return [np.zeros((len(seen), 3))]
 
-    playglass.evaluate(TOY_PROFILE, Policy("mine", 5, (3,), odds), episodes=1, seconds=0.1)
+    playglass.evaluate(TOY_PROFILE, Policy("mine", 5, (3,), log_probs), episodes=1, seconds=0.1)
     assert (threads, torch.get_num_threads()) == ({1}, before)

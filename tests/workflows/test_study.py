@@ -12,8 +12,8 @@ from scipy import stats
 
 import playglass
 from playglass.errors import PlayglassError, ProfileError, RunError
-from playglass.workflows.studies.spec import load_study
-from playglass.workflows.studies.trial import TrialRunner, stored_result
+from playglass.studies.spec import load_study
+from playglass.studies.trial import TrialRunner, stored_result
 
 STUDY = """
 title = "=HYPERLINK(1) <i>"

@@ -22,8 +22,8 @@ from playglass.errors import GameError, RunError, TrainingError
 from playglass.learn.replay import STEP
 from playglass.runs import folder
 from playglass.runs.checkpoint import load_checkpoint
-from playglass.workflows import train as train_module
-from playglass.workflows.remote import Local
+from playglass.training import session
+from playglass.training.workers import Local
 
 SHORT_LIVES = SMALL | {"game.episode_s": 1}
 
@@ -136,7 +136,7 @@ def test_rollouts_that_a_slow_learner_cannot_take_are_counted_as_discarded(tmp_p
             future.set_result(super().submit(method, *arguments).result())
             return future
 
-    monkeypatch.setattr(train_module, "Local", Lagging)
+    monkeypatch.setattr(session, "Local", Lagging)
     run = train(tmp_path, overrides=SHORT_LIVES | {"lockstep.jitter_s": 0}, steps=1000)
     summary = check_books(run)
     assert 1000 <= summary["recorded_interactions"] < 1004

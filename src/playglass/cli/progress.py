@@ -8,12 +8,12 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from playglass.cli.terminal import console
+from playglass.evaluation.metrics import Metrics
 from playglass.reports.wording import number
-from playglass.sources.choose import shares_desktop
-from playglass.workflows.judging.metrics import Metrics
-from playglass.workflows.train import Listener
-from playglass.workflows.training.loop import Progress
-from playglass.workflows.training.messages import Plan
+from playglass.sources.desktops import shares_desktop
+from playglass.training.actor import Progress
+from playglass.training.messages import Plan
+from playglass.training.session import Listener
 
 _LOG_EVERY_S = 10.0
 _HEADLINES = ("entropy_loss", "kl", "td_loss", "mean_q", "epsilon", "cost")
@@ -40,9 +40,10 @@ class TrainingDisplay(Listener):
         self._profile = plan.profile
         copies = f"{plan.instances} {'copy' if plan.instances == 1 else 'copies'}"
         clock = plan.help_given["clock_control"]
-        shared = plan.source == "window" and shares_desktop(plan.profile)
+        shared = plan.source.real_time and shares_desktop(plan.profile)
         self._out.print(
-            f"Training {plan.profile.name} by {plan.algo} on {plan.source} with {copies}"
+            f"Training {plan.profile.name} by {plan.learner.name} on {plan.source.name} "
+            f"with {copies}"
             f"{f', {clock}' if clock else ''}, into {plan.path}. "
             f"{f'{plan.profile.window.stop_key.upper()} or ' * shared}Ctrl-C saves and stops."
         )
@@ -65,10 +66,10 @@ class TrainingDisplay(Listener):
         lines = [f"{progress.share:.0%}  {progress.seconds:.0f} s  {progress.steps:,} steps"]
         if progress.missed_share is not None:
             lines[0] += f"  {progress.missed_share:.1%} of deadlines missed"
-        if progress.lesson is not None:
-            shown = [(k, v) for k, v in progress.lesson.figures.items() if k in _HEADLINES]
+        if progress.result is not None:
+            shown = [(k, v) for k, v in progress.result.figures.items() if k in _HEADLINES]
             figures = "  ".join(f"{name} {value:.3g}" for name, value in shown)
-            lines.append(f"cycle {progress.lesson.accounting.completed_cycles}  {figures}")
+            lines.append(f"cycle {progress.result.accounting.completed_cycles}  {figures}")
         if progress.recent:
             means = Metrics(self._profile, progress.recent).means()
             figures = "  ".join(f"{name} {number(mean)}" for name, mean in means.items())

@@ -12,10 +12,8 @@ from playglass.machine import require_memory
 from playglass.pilot.episode import Episode
 from playglass.pilot.pilot import Pilot
 from playglass.pilot.state import Step
-from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
-from playglass.sources.choose import NORMAL, Speed, check_copies, open_source, scene_bytes
-from playglass.sources.contract import Source
+from playglass.sources.contract import NORMAL, Kind, Source, Speed
 
 TRAINING, EVALUATION, VALIDATION = range(3)
 """Streams of seeds, kept apart so that no result comes from an episode that shaped the policy."""
@@ -36,21 +34,21 @@ class Arena:
     def __init__(
         self,
         profile: Profile,
-        source: SourceName,
+        source: Kind,
         rows: int,
         opponents: Opponents | None = None,
         speed: Speed = NORMAL,
     ) -> None:
-        self.profile, self.source_name, self.rows = profile, source, rows
-        check_copies(profile, source, rows)
+        self.profile, self.kind, self.rows = profile, source, rows
+        source.check_copies(profile, rows)
         row_bytes = sum(each.nbytes for each in Pilot(profile, 1).state.values())
-        row_bytes += scene_bytes(profile, source)
+        row_bytes += source.scene_bytes(profile)
         require_memory(rows * row_bytes, f"{rows:,} copies", "Use fewer")
         self.pilot = Pilot(profile, rows)
         self.source: Source = (
             VersusSource(profile, source, rows, opponents)
             if opponents
-            else open_source(profile, source, rows, speed)
+            else source.open(profile, rows, speed)
         )
         self.ended: list[Episode] = []
         """The episodes that ended at the last step."""
@@ -62,7 +60,7 @@ class Arena:
 
     @property
     def real_time(self) -> bool:
-        return self.source.timing is not None
+        return self.kind.real_time
 
     @property
     def state(self) -> dict[str, Array]:

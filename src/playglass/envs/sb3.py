@@ -11,7 +11,7 @@ from playglass.envs.arena import TRAINING, Arena, seed_stream
 from playglass.errors import PlayglassError, require_extra
 from playglass.pilot.episode import Episode
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
-from playglass.sources.choose import source_name
+from playglass.sources.registry import choose_source
 
 require_extra("sb3", "make_sb3", "stable_baselines3")
 
@@ -95,4 +95,4 @@ def make_sb3(
 ) -> Sb3Env:
     """Return `num_envs` copies of a profile's game for stable-baselines3."""
     game = load_profile(profile, overrides)
-    return Sb3Env(Arena(game, source_name(game, source), num_envs))
+    return Sb3Env(Arena(game, choose_source(game, source), num_envs))

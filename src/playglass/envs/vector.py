@@ -15,7 +15,7 @@ from playglass.machine import side_by_side, stretch, thread_count
 from playglass.pilot.episode import Episode
 from playglass.pilot.state import Step
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
-from playglass.sources.choose import check_copies, source_name
+from playglass.sources.registry import choose_source
 
 _SEEDS, _ROWS_PER_THREAD = 2**31, 128
 
@@ -40,13 +40,13 @@ class GameVectorEnv(VectorEnv[Any, Array, Array]):
         if render_mode not in (None, "rgb_array"):
             raise PlayglassError(f"render_mode is 'rgb_array' or None, not {render_mode!r}.")
         self.profile = load_profile(profile, overrides)
-        name, parts = source_name(self.profile, source), 1
-        check_copies(self.profile, name, num_envs)
-        if name == "sim" and not self.profile.hooks:  # a user's function may not expect threads
+        kind, parts = choose_source(self.profile, source), 1
+        kind.check_copies(self.profile, num_envs)
+        if not (kind.has_frames or self.profile.hooks):  # a user's function may not expect threads
             parts = max(1, min(thread_count(), num_envs // _ROWS_PER_THREAD))
         stretches = [stretch(index, parts, num_envs) for index in range(parts)]
         self._parts = [
-            (rows, Arena(self.profile, name, rows.stop - rows.start)) for rows in stretches
+            (rows, Arena(self.profile, kind, rows.stop - rows.start)) for rows in stretches
         ]
         self._places = [(arena, row) for _, arena in self._parts for row in range(arena.rows)]
         self.arena = self._parts[0][1]

@@ -9,10 +9,9 @@ from playglass.compiled import Array
 from playglass.desktop.pacing import Timing
 from playglass.errors import PlayglassError
 from playglass.pilot.pilot import Pilot
-from playglass.profile.fields import SourceName
 from playglass.profile.schema import Profile
 from playglass.scene import PLAYING, Scene
-from playglass.sources.choose import open_lockstep
+from playglass.sources.contract import Kind
 from playglass.sources.sim import SimSource
 
 Act = Callable[[Array], Array]
@@ -32,13 +31,13 @@ class VersusSource:
 
     timing: Timing | None = None
 
-    def __init__(self, profile: Profile, name: SourceName, rows: int, opponents: Opponents) -> None:
+    def __init__(self, profile: Profile, kind: Kind, rows: int, opponents: Opponents) -> None:
         if opponents.profile.controls.step_s != profile.controls.step_s:
             raise PlayglassError(
                 f"The opponent decides every {opponents.profile.controls.step_s:.3g} s and the "
                 f"player every {profile.controls.step_s:.3g} s. Pair policies with the same step."
             )
-        self._both = both = open_lockstep(profile, name, rows, seats=2)
+        self._both = both = kind.open_seats(profile, rows)
         both.seat_keys(1, opponents.profile)
         self.scene, self._their_scene = (
             both.scene.part(slice(rows)),

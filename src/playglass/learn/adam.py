@@ -41,7 +41,7 @@ def decayed(rate: float, halving_steps: int | None, steps: int) -> float:
 
 
 @vectorised
-def follow(weights: Array, leader: Array, share: float) -> None:
+def polyak(weights: Array, leader: Array, share: float) -> None:
     """Move weights that share of the way to the leader's."""
     for i in range(len(weights)):
         weights[i] += np.float32(share) * (leader[i] - weights[i])

@@ -52,11 +52,11 @@ def backward(
         for j in range(sizes[layer + 1]):
             gradients[layer, j, -1] += delta[j]
         for i in range(sizes[layer]):
-            activation, blame = activations[layer, i], 0.0
+            activation, grad = activations[layer, i], 0.0
             for j in range(sizes[layer + 1]):
                 gradients[layer, j, i] += delta[j] * activation
-                blame += delta[j] * layers[layer, j, i]
-            activations[layer, i] = blame * (1 - activation**2)
+                grad += delta[j] * layers[layer, j, i]
+            activations[layer, i] = grad * (1 - activation**2)
     return (value - target) ** 2 / 2
 
 

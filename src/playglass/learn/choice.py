@@ -15,23 +15,23 @@ def choose(groups: list[Array], rng: np.random.Generator | None) -> tuple[Array,
     count = len(groups[0])
     actions, joint = np.empty((count, len(groups)), np.int64), np.zeros(count, np.float32)
     for g, given in enumerate(groups):
-        odds = np.require(given, np.float32, ["C", "W"])
+        log_probs = np.require(given, np.float32, ["C", "W"])
         draws = np.zeros(0) if rng is None else rng.random(count)
-        _pick(odds, draws, g, actions, joint)
+        _pick(log_probs, draws, g, actions, joint)
     return actions, joint
 
 
 @kernel
-def _pick(odds: Array, draws: Array, group: int, actions: Array, joint: Array) -> None:
-    for n in range(len(odds)):
+def _pick(log_probs: Array, draws: Array, group: int, actions: Array, joint: Array) -> None:
+    for n in range(len(log_probs)):
         action = 0
         if len(draws):
-            left = draws[n] - math.exp(odds[n, 0])
-            while left >= 0 and action + 1 < odds.shape[1]:
+            left = draws[n] - math.exp(log_probs[n, 0])
+            while left >= 0 and action + 1 < log_probs.shape[1]:
                 action += 1
-                left -= math.exp(odds[n, action])
+                left -= math.exp(log_probs[n, action])
         else:
-            for other in range(1, odds.shape[1]):
-                action = other if odds[n, other] > odds[n, action] else action
+            for other in range(1, log_probs.shape[1]):
+                action = other if log_probs[n, other] > log_probs[n, action] else action
         actions[n, group] = action
-        joint[n] += odds[n, action]
+        joint[n] += log_probs[n, action]

@@ -1,14 +1,18 @@
 """The three parts of every algorithm: a model that plays, its exploration, and its learner."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from playglass.compiled import Array
 from playglass.errors import PlayglassError
 from playglass.learn.rollout import Rollout
+from playglass.profile.fields import Section, SourceName
+
+S = TypeVar("S", bound=Section)
+T = TypeVar("T")
 
 
 class Mirror(NamedTuple):
@@ -21,6 +25,8 @@ class Mirror(NamedTuple):
     """For each group, what each action becomes."""
     axes: list[int]
     """Those along which a picture is flipped."""
+    partners: list[int]
+    """A value gets no offset if it and its partner are both 0, which means "not seen"."""
 
 
 class Spaces(NamedTuple):
@@ -77,7 +83,7 @@ class Model(ABC):
             array[...] = weights[name]
 
 
-class Moment(NamedTuple):
+class Elapsed(NamedTuple):
     """How far a training has come."""
 
     steps: int
@@ -85,15 +91,15 @@ class Moment(NamedTuple):
 
 
 class Explorer(Protocol):
-    """Chooses the actions of N rows in training. It lives in the control loop."""
+    """Chooses the actions of N rows in training. It lives in the actor."""
 
     state: dict[str, Array]
     """The arrays that, saved and written back, go on exactly."""
 
     def act(
-        self, observations: Array, live: Array, moment: Moment, rng: np.random.Generator
+        self, observations: Array, live: Array, elapsed: Elapsed, rng: np.random.Generator
     ) -> tuple[Array, Array, Array]:
-        """Return a Rollout's actions, log_probabilities and values for one step."""
+        """Return a Rollout's actions, log_probs and values for one step."""
 
 
 class Outcome(NamedTuple):
@@ -103,16 +109,67 @@ class Outcome(NamedTuple):
     """How many of the rollout's transitions were learned from."""
 
 
+class Setup(NamedTuple):
+    """What a learner is told about one training."""
+
+    sections: Sequence[Section]
+    """Tables of settings, among which are its own."""
+    pace: SourceName
+    """Which value counts, of a setting that has one for each source."""
+    rows: int
+    device: str
+
+    def settings(self, kind: type[S]) -> S:
+        return next((each for each in self.sections if isinstance(each, kind)), None) or kind()
+
+    def pick(self, values: Mapping[SourceName, T]) -> T:
+        return values[self.pace]
+
+
 class Learner(ABC):
-    """`Learner(model, profile, source, rows)` makes one."""
+    """The class says what an algorithm is. An instance, `Learner(model, setup)`, trains a model."""
+
+    name: ClassVar[str]
+    sections: ClassVar[tuple[str, ...]]
+    """The top-level keys of a profile that only a learner feels, and this one does."""
+    model_class: ClassVar[Callable[[Spaces, Any, int], Model]]
+    log_columns: ClassVar[tuple[str, ...]]
+    value_name: ClassVar[str]
+    """What `Model.assess` gives as the value, in words."""
+    off_policy: ClassVar[bool]
+    """It can learn from a rollout of any length, whichever policy played it."""
+    replays: ClassVar[bool]
+    """It keeps old steps. No rollout is then dropped, and few copies make the most of a budget."""
+
+    @abstractmethod
+    def __init__(self, model: Any, setup: Setup) -> None: ...
+
+    @staticmethod
+    @abstractmethod
+    def layout(setup: Setup, blocks: Mapping[str, range]) -> dict[str, Any]:
+        """Return, as JSON, all that makes the model. blocks gives each feature block's columns."""
+
+    @staticmethod
+    @abstractmethod
+    def cycle_steps(setup: Setup) -> int:
+        """Return how many transitions are enough for a cycle."""
+
+    @staticmethod
+    @abstractmethod
+    def explorer(model: Any, setup: Setup) -> Explorer: ...
+
+    @staticmethod
+    def head_start_settings(setup: Setup, layout: Any | None) -> dict[str, Any]:
+        """Return overrides for a start from demonstrations, or from a model with this layout."""
+        return {}
 
     @abstractmethod
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
         """Change the model by one cycle, after steps_before transitions have been learned from."""
 
-    def imitate(self, shown: Rollout, rng: np.random.Generator) -> None:
+    def imitate(self, demonstrations: Rollout, rng: np.random.Generator) -> None:
         """Start from one row of recorded play."""
-        raise PlayglassError("This learner cannot start from --demos. Use --algo dqn or ppo.")
+        raise PlayglassError(f"{self.name} cannot start from --demos. Leave --algo out.")
 
     def state(self) -> dict[str, Array]:
         """Return all that is needed to go on, other than the model's weights."""

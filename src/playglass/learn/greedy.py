@@ -8,7 +8,7 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.errors import ProfileError
-from playglass.learn.contract import Model, Moment, Spaces
+from playglass.learn.contract import Elapsed, Model, Spaces
 from playglass.profile.acting import MAX_ACTIONS
 
 
@@ -23,8 +23,8 @@ class QModel(Model):
         values, sizes = self.q_values(observations), self.spaces.action_sizes
         best = np.unravel_index(values.argmax(axis=1), sizes)
         certain = (np.arange(size) == each[:, None] for size, each in zip(sizes, best, strict=True))
-        odds = [np.where(each, 0, -np.inf).astype(np.float32) for each in certain]
-        return odds, values.mean(axis=1)
+        log_probs = [np.where(each, 0, -np.inf).astype(np.float32) for each in certain]
+        return log_probs, values.mean(axis=1)
 
 
 def joint_count(spaces: Spaces) -> int:
@@ -48,7 +48,7 @@ class EpsilonGreedy:
     """
 
     def __init__(
-        self, model: QModel, rows: int, epsilon: Callable[[Moment], float], hold_steps: int
+        self, model: QModel, rows: int, epsilon: Callable[[Elapsed], float], hold_steps: int
     ) -> None:
         self._model, self._epsilon, self._hold_steps = model, epsilon, hold_steps
         self._count = joint_count(model.spaces)
@@ -56,11 +56,11 @@ class EpsilonGreedy:
         self.state = {"held": self._held, "steps_left": self._steps_left}
 
     def act(
-        self, observations: Array, live: Array, moment: Moment, rng: np.random.Generator
+        self, observations: Array, live: Array, elapsed: Elapsed, rng: np.random.Generator
     ) -> tuple[Array, Array, Array]:
         values = self._model.q_values(observations)
         self._steps_left *= live
-        starting = (self._steps_left == 0) & (rng.random(len(live)) < self._epsilon(moment))
+        starting = (self._steps_left == 0) & (rng.random(len(live)) < self._epsilon(elapsed))
         self._held[starting] = self._explore(observations[starting], rng)
         self._steps_left[starting] = self._hold_steps
         exploring = self._steps_left > 0

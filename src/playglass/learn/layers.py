@@ -1,7 +1,7 @@
 """The layers of the networks. Each returns its output, and a function that works backward.
 
-That function takes the loss's gradient with respect to the output (the blame, which it may
-overwrite), fills the layer's `gradients`, and returns the blame of the input if that is wanted.
+That function takes the loss's gradient with respect to the output (`grad`, which it may
+overwrite), fills the layer's `gradients`, and returns the gradient for the input if that is wanted.
 Networks this small spend most of a framework's time outside their matrix products.
 """
 
@@ -45,10 +45,10 @@ class Chain(Layer):
             inputs, back = part(inputs)
             way_back.append(back)
 
-        def backward(blame: Array, wanted: bool) -> Array:
+        def backward(grad: Array, wanted: bool) -> Array:
             for index in reversed(range(len(way_back))):
-                blame = way_back[index](blame, wanted or index > 0)
-            return blame
+                grad = way_back[index](grad, wanted or index > 0)
+            return grad
 
         return inputs, backward
 
@@ -59,13 +59,13 @@ class Fork(Layer):
     def __call__(self, inputs: Array) -> tuple[Array, Backward]:
         outputs, ways_back = zip(*(part(inputs) for part in self.parts), strict=True)
 
-        def backward(blame: Array, wanted: bool) -> Array | None:
+        def backward(grad: Array, wanted: bool) -> Array | None:
             edges = pairwise(np.cumsum([0, *(each.shape[1] for each in outputs)]))
-            blames = [
-                back(blame[:, start:stop].copy(), wanted)
+            grads = [
+                back(grad[:, start:stop].copy(), wanted)
                 for back, (start, stop) in zip(ways_back, edges, strict=True)
             ]
-            return sum(blames[1:], blames[0]) if wanted else None
+            return sum(grads[1:], grads[0]) if wanted else None
 
         return np.concatenate(outputs, axis=1), backward
 
@@ -79,10 +79,10 @@ class Linear(Layer):
         outputs = inputs @ self.weights["weight"].T
         _add_bias(outputs, self.weights["bias"], self._floor)
 
-        def backward(blame: Array, wanted: bool) -> Array | None:
-            _blame_bias(blame, outputs, self._floor, self.gradients["bias"])
-            np.matmul(blame.T, inputs, out=self.gradients["weight"])
-            return blame @ self.weights["weight"] if wanted else None
+        def backward(grad: Array, wanted: bool) -> Array | None:
+            _backward_bias(grad, outputs, self._floor, self.gradients["bias"])
+            np.matmul(grad.T, inputs, out=self.gradients["weight"])
+            return grad @ self.weights["weight"] if wanted else None
 
         return outputs, backward
 
@@ -98,10 +98,10 @@ class LayerNorm(Layer):
         _normalise(inputs, gain, standard, scales, outputs)
         _add_bias(outputs, self.weights["bias"], self._floor)
 
-        def backward(blame: Array, wanted: bool) -> Array:
-            _blame_bias(blame, outputs, self._floor, self.gradients["bias"])
-            _blame_norm(blame, gain, standard, scales, self.gradients["weight"])
-            return blame
+        def backward(grad: Array, wanted: bool) -> Array:
+            _backward_bias(grad, outputs, self._floor, self.gradients["bias"])
+            _backward_norm(grad, gain, standard, scales, self.gradients["weight"])
+            return grad
 
         return outputs, backward
 
@@ -109,14 +109,14 @@ class LayerNorm(Layer):
 class Tanh(Layer):
     def __call__(self, inputs: Array) -> tuple[Array, Backward]:
         outputs = np.tanh(inputs)
-        return outputs, lambda blame, _: blame * (1 - outputs * outputs)
+        return outputs, lambda grad, _: grad * (1 - outputs * outputs)
 
 
 class Silu(Layer):
     def __call__(self, inputs: Array) -> tuple[Array, Backward]:
         gate = 0.5 + 0.5 * np.tanh(0.5 * inputs)  # the logistic function, with no overflow
         outputs = inputs * gate
-        return outputs, lambda blame, _: blame * (gate + outputs * (1 - gate))
+        return outputs, lambda grad, _: grad * (gate + outputs * (1 - gate))
 
 
 def orthogonal(inputs: int, outputs: int, gain: float, rng: np.random.Generator) -> Array:
@@ -149,12 +149,12 @@ def _add_bias(outputs: Array, bias: Array, floor: np.float32) -> None:
 
 
 @vectorised
-def _blame_bias(blame: Array, outputs: Array, floor: np.float32, gradient: Array) -> None:
+def _backward_bias(grad: Array, outputs: Array, floor: np.float32, gradient: Array) -> None:
     for j in range(len(gradient)):
         gradient[j] = 0
-    for n in range(len(blame)):
+    for n in range(len(grad)):
         for j in range(len(gradient)):
-            blame[n, j] = share = blame[n, j] * np.float32(outputs[n, j] > floor)
+            grad[n, j] = share = grad[n, j] * np.float32(outputs[n, j] > floor)
             gradient[j] += share
 
 
@@ -175,17 +175,19 @@ def _normalise(inputs: Array, gain: Array, standard: Array, scales: Array, outpu
 
 
 @vectorised
-def _blame_norm(blame: Array, gain: Array, standard: Array, scales: Array, gradient: Array) -> None:
+def _backward_norm(
+    grad: Array, gain: Array, standard: Array, scales: Array, gradient: Array
+) -> None:
     """Normalising takes out whatever part of a change would move the mean or the variance."""
     width = len(gain)
     for j in range(width):
         gradient[j] = 0
-    for n in range(len(blame)):
+    for n in range(len(grad)):
         mean = along = np.float32(0)
         for j in range(width):
-            gradient[j] += blame[n, j] * standard[n, j]
-            mean += blame[n, j] * gain[j]
-            along += blame[n, j] * gain[j] * standard[n, j]
+            gradient[j] += grad[n, j] * standard[n, j]
+            mean += grad[n, j] * gain[j]
+            along += grad[n, j] * gain[j] * standard[n, j]
         mean, along, scale = mean / np.float32(width), along / np.float32(width), scales[n]
         for j in range(width):
-            blame[n, j] = scale * (blame[n, j] * gain[j] - mean - standard[n, j] * along)
+            grad[n, j] = scale * (grad[n, j] * gain[j] - mean - standard[n, j] * along)

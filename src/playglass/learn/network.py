@@ -7,7 +7,7 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.learn.contract import Model, Spaces
-from playglass.learn.eye import PICTURE_WIDTH, Convolutions, eye
+from playglass.learn.encoder import PICTURE_WIDTH, Convolutions, picture_encoder
 from playglass.learn.layers import Backward, Chain, Layer
 
 
@@ -18,7 +18,7 @@ class Network(Model):
 
     def __init__(self, spaces: Spaces, layout: Any, seed: int = 0) -> None:
         self.spaces, self._layout, rng = spaces, layout, np.random.default_rng(seed)
-        first = [eye(spaces, rng)] if spaces.picture else []
+        first = [picture_encoder(spaces, rng)] if spaces.picture else []
         width = spaces.observation_size + PICTURE_WIDTH * len(first)
         self._chain = Chain(*first, *self._layers(width, layout, rng))
         firsts = [
@@ -28,10 +28,10 @@ class Network(Model):
 
     @abstractmethod
     def _layers(self, inputs: int, layout: Any, rng: np.random.Generator) -> list[Layer]:
-        """Return all that follows the eye."""
+        """Return all that follows the picture's encoder."""
 
     def forward(self, observations: Array) -> tuple[Array, Backward]:
-        """Return the outputs, and the function that fills `gradient` from their blame."""
+        """Return the outputs, and the function that fills `gradient` from theirs."""
         plain = self.spaces.picture is None
         return self._chain(np.asarray(observations, np.float32) if plain else observations)
 

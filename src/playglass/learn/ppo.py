@@ -13,15 +13,13 @@ import numpy as np
 from playglass.compiled import Array, clamp, kernel
 from playglass.learn.adam import Adam, decayed
 from playglass.learn.choice import choose
-from playglass.learn.contract import Learner, Moment, Outcome
-from playglass.learn.eye import shifted
+from playglass.learn.contract import Elapsed, Learner, Outcome, Setup
+from playglass.learn.encoder import shifted
 from playglass.learn.layers import Backward, Chain, Fork, Layer, Linear, hidden_layers, orthogonal
 from playglass.learn.network import Network
-from playglass.learn.rollout import Rollout, advantages
+from playglass.learn.rollout import Rollout, advantages, transitions_in
 from playglass.machine import MOST_THREADS, side_by_side, stretch
-from playglass.profile import training
-from playglass.profile.fields import SourceName
-from playglass.profile.schema import Profile
+from playglass.profile.training import Ppo, PpoNetwork
 
 KL_STOP = 1.5
 """A cycle stops at the first minibatch whose KL exceeds this many times the target."""
@@ -48,7 +46,7 @@ class Samples(NamedTuple):
     """Transitions, one to a row."""
 
     actions: Array
-    log_probabilities: Array
+    log_probs: Array
     """Under the policy that acted."""
     advantages: Array
     returns: Array
@@ -58,7 +56,7 @@ class ActorCritic(Network):
     """Its outputs are each group's logits, and then the value."""
 
     def _layers(self, inputs: int, layout: Any, rng: np.random.Generator) -> list[Layer]:
-        shape, sizes = training.Network.model_validate(layout), self.spaces.action_sizes
+        shape, sizes = PpoNetwork.model_validate(layout), self.spaces.action_sizes
         self.edges = np.cumsum([0, *sizes])
         """Where each group's logits begin."""
         trunk = inputs, *shape.shared
@@ -73,14 +71,14 @@ class ActorCritic(Network):
         )
         return [*layers, Fork(*heads)]
 
-    def judge(self, observations: Array) -> tuple[Array, Backward]:
+    def log_probs_and_value(self, observations: Array) -> tuple[Array, Backward]:
         """As `forward`, but with log-probabilities in place of the logits."""
         outputs, backward = self.forward(observations)
         _log_softmax(outputs, self.edges)
         return outputs, backward
 
     def assess(self, observations: Array) -> tuple[list[Array], Array]:
-        outputs = self.judge(observations)[0]
+        outputs = self.log_probs_and_value(observations)[0]
         return [outputs[:, a:b] for a, b in pairwise(self.edges.tolist())], outputs[:, -1]
 
 
@@ -91,32 +89,51 @@ class Sampler:
         self._network, self.state = network, dict[str, Array]()
 
     def act(
-        self, observations: Array, live: Array, moment: Moment, rng: np.random.Generator
+        self, observations: Array, live: Array, elapsed: Elapsed, rng: np.random.Generator
     ) -> tuple[Array, Array, Array]:
         groups, values = self._network.assess(observations)
         return *choose(groups, rng), values
 
 
-def explorer(network: ActorCritic, profile: Profile, source: SourceName, rows: int) -> Sampler:
-    return Sampler(network)
-
-
 class PpoLearner(Learner):
-    def __init__(
-        self, network: ActorCritic, profile: Profile, source: SourceName, rows: int
-    ) -> None:
-        self._network, self._settings, self._source = network, profile.ppo, source
-        network.use_device(profile.train.device)
-        self._adam = Adam(network, profile.ppo.max_grad_norm)
+    name = "ppo"
+    sections = ("ppo", "network")
+    model_class = ActorCritic
+    log_columns = Log._fields
+    value_name = "V"
+    off_policy = False
+    replays = False
+
+    def __init__(self, network: ActorCritic, setup: Setup) -> None:
+        self._network, self._pick = network, setup.pick
+        self._settings = settings = setup.settings(Ppo)
+        network.use_device(setup.device)
+        self._adam = Adam(network, settings.max_grad_norm)
         # By the settings and not by the cores, so that the result is the same on any number.
-        lanes = min(MOST_THREADS, profile.ppo.minibatch[source] // _LANE_SAMPLES)
-        self._lanes = [network, *(network.lane(profile.train.device) for _ in range(lanes - 1))]
+        lanes = min(MOST_THREADS, setup.pick(settings.minibatch) // _LANE_SAMPLES)
+        self._lanes = [network, *(network.lane(setup.device) for _ in range(lanes - 1))]
+
+    @staticmethod
+    def layout(setup: Setup, blocks: Mapping[str, range]) -> dict[str, Any]:
+        return setup.settings(PpoNetwork).model_dump(mode="json")
+
+    @staticmethod
+    def cycle_steps(setup: Setup) -> int:
+        return transitions_in(setup.pick(setup.settings(Ppo).rollout_steps), setup.rows)
+
+    @staticmethod
+    def explorer(network: ActorCritic, setup: Setup) -> Sampler:
+        return Sampler(network)
+
+    @staticmethod
+    def head_start_settings(setup: Setup, layout: Any | None) -> dict[str, Any]:
+        return {"network": layout} if layout else {}
 
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
         settings = self._settings
-        rate = decayed(settings.learning_rate[self._source], settings.halving_steps, steps_before)
+        rate = decayed(self._pick(settings.learning_rate), settings.halving_steps, steps_before)
         (seen, samples), valid, logs = self._samples(rollout), np.flatnonzero(rollout.valid), []
-        for _ in range(settings.epochs[self._source]):
+        for _ in range(self._pick(settings.epochs)):
             order = valid[rng.permutation(len(valid))]
             logs.append(self._epoch(seen, samples, order, rate, rng))
             if logs[-1].kl_stop:
@@ -124,20 +141,20 @@ class PpoLearner(Learner):
         # If the acting policy was old, the KL stop may have come before the first step.
         return Outcome(logs, len(valid) if logs[0].optimizer_steps else 0)
 
-    def imitate(self, shown: Rollout, rng: np.random.Generator) -> None:
+    def imitate(self, demonstrations: Rollout, rng: np.random.Generator) -> None:
         """Make the player's actions likely, and fit the values to the returns that followed."""
-        (seen, samples), valid = self._samples(shown), np.flatnonzero(shown.valid)
+        (seen, samples), valid = self._samples(demonstrations), np.flatnonzero(demonstrations.valid)
         sizes, rows = self._network.spaces.action_sizes, np.arange(_IMITATION_BATCH)[:, None]
         updates = _IMITATION_PASSES * len(valid) // _IMITATION_BATCH + 1
         for _ in range(min(_MOST_IMITATIONS, updates)):
             chosen = rng.choice(valid, _IMITATION_BATCH)
-            outputs, backward = self._network.judge(shifted(seen[chosen], rng))
-            blame = np.empty_like(outputs)  # of a smoothed cross-entropy, and a squared error
-            blame[:, :-1] = np.exp(outputs[:, :-1]) - _SMOOTHING / np.repeat(sizes, sizes)
-            blame[rows, self._network.edges[:-1] + samples.actions[chosen]] -= 1 - _SMOOTHING
-            blame[:, -1] = 2 * self._settings.value * (outputs[:, -1] - samples.returns[chosen])
-            backward(blame / _IMITATION_BATCH, False)
-            self._adam.descend(self._settings.learning_rate[self._source])
+            outputs, backward = self._network.log_probs_and_value(shifted(seen[chosen], rng))
+            grad = np.empty_like(outputs)  # of a smoothed cross-entropy, and a squared error
+            grad[:, :-1] = np.exp(outputs[:, :-1]) - _SMOOTHING / np.repeat(sizes, sizes)
+            grad[rows, self._network.edges[:-1] + samples.actions[chosen]] -= 1 - _SMOOTHING
+            grad[:, -1] = 2 * self._settings.value * (outputs[:, -1] - samples.returns[chosen])
+            backward(grad / _IMITATION_BATCH, False)
+            self._adam.descend(self._pick(self._settings.learning_rate))
 
     def state(self) -> dict[str, Array]:
         return self._adam.state
@@ -148,7 +165,7 @@ class PpoLearner(Learner):
     def _samples(self, rollout: Rollout) -> tuple[Array, Samples]:
         last_values = self._network.assess(rollout.observations[-1])[1]
         gains = advantages(rollout, last_values, self._settings.gamma, self._settings.gae_lambda)
-        columns = rollout.actions, rollout.log_probabilities, gains, gains + rollout.values
+        columns = rollout.actions, rollout.log_probs, gains, gains + rollout.values
         seen, *rest = (
             each.reshape(-1, *each.shape[2:]) for each in (rollout.observations, *columns)
         )
@@ -157,7 +174,7 @@ class PpoLearner(Learner):
     def _epoch(
         self, seen: Array, samples: Samples, order: Array, rate: float, rng: np.random.Generator
     ) -> Log:
-        batches = math.ceil(len(order) / self._settings.minibatch[self._source])
+        batches = math.ceil(len(order) / self._pick(self._settings.minibatch))
         figures, steps, stopped = [], 0, False
         for chosen in np.array_split(order, batches):
             figures.append(self._find_gradient(seen, samples, chosen, rng))
@@ -178,10 +195,10 @@ class PpoLearner(Learner):
 
         def work(lane: int) -> tuple[float, ...]:
             part = stretch(lane, len(lanes), len(chosen))
-            outputs, backward = lanes[lane].judge(observations[part])
-            blame, edges = np.exp(outputs), self._network.edges
-            figures = clipped_loss(outputs, edges, samples, chosen[part], standard, weights, blame)
-            backward(blame, False)
+            outputs, backward = lanes[lane].log_probs_and_value(observations[part])
+            grad, edges = np.exp(outputs), self._network.edges
+            figures = clipped_loss(outputs, edges, samples, chosen[part], standard, weights, grad)
+            backward(grad, False)
             return figures
 
         figures = side_by_side(work, len(lanes))
@@ -198,16 +215,16 @@ def clipped_loss(
     chosen: Array,
     standard: tuple[float, float],
     weights: tuple[float, float, float, float],
-    blame: Array,
+    grad: Array,
 ) -> tuple[float, float, float, float, float, float]:
     """Return what the `chosen` samples add to the first six figures of a Log.
 
-    blame comes with the probabilities, and leaves with the gradient for the logits and the value.
+    grad comes with the probabilities, and leaves with the gradient for the logits and the value.
     """
     (mean, spread), (clip, value_weight, entropy_weight, share) = standard, weights
     policy_loss = value_loss = entropy_loss = kl = clip_fraction = 0.0
     for n, i in enumerate(chosen):
-        log_ratio = -float(samples.log_probabilities[i])
+        log_ratio = -float(samples.log_probs[i])
         for g in range(len(edges) - 1):
             log_ratio += outputs[n, edges[g] + samples.actions[i, g]]
         ratio, advantage = math.exp(log_ratio), (samples.advantages[i] - mean) / spread
@@ -216,13 +233,13 @@ def clipped_loss(
         for g in range(len(edges) - 1):
             entropy = 0.0
             for a in range(edges[g], edges[g + 1]):
-                entropy -= blame[n, a] * outputs[n, a]
+                entropy -= grad[n, a] * outputs[n, a]
             for a in range(edges[g], edges[g + 1]):
-                blame[n, a] *= share * (pull + entropy_weight * (outputs[n, a] + entropy))
-            blame[n, edges[g] + samples.actions[i, g]] -= share * pull
+                grad[n, a] *= share * (pull + entropy_weight * (outputs[n, a] + entropy))
+            grad[n, edges[g] + samples.actions[i, g]] -= share * pull
             entropy_loss -= share * entropy
         error = outputs[n, -1] - samples.returns[i]
-        blame[n, -1] = share * value_weight * 2 * error
+        grad[n, -1] = share * value_weight * 2 * error
         policy_loss -= share * min(ratio * advantage, clipped * advantage)
         value_loss += share * error**2
         kl += share * (ratio - 1 - log_ratio)

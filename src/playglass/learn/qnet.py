@@ -4,6 +4,7 @@ As in the reference, there is no replay and no target network, greedy steps caus
 the end of a game does not stop bootstrapping.
 """
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,11 +12,9 @@ import numpy as np
 
 from playglass.compiled import Array, kernel
 from playglass.learn import backprop
-from playglass.learn.contract import Learner, Moment, Outcome, Spaces
+from playglass.learn.contract import Elapsed, Learner, Outcome, Setup, Spaces
 from playglass.learn.greedy import EpsilonGreedy, QModel, joint, joint_count
 from playglass.learn.rollout import Rollout
-from playglass.profile.fields import SourceName
-from playglass.profile.schema import Profile
 from playglass.profile.training import Qnet
 
 
@@ -47,22 +46,42 @@ class TanhNetwork(QModel):
         return values
 
 
-def explorer(model: TanhNetwork, profile: Profile, source: SourceName, rows: int) -> EpsilonGreedy:
-    settings = profile.qnet
-
-    def epsilon(moment: Moment) -> float:
-        return 1 - settings.greedy[moment.share >= settings.switch_share]
-
-    return EpsilonGreedy(model, rows, epsilon, settings.hold_steps)
-
-
 class OnlineLearner(Learner):
-    def __init__(self, model: TanhNetwork, profile: Profile, source: SourceName, rows: int) -> None:
-        self._model, self._settings = model, profile.qnet
+    name = "qnet"
+    sections = ("qnet",)
+    model_class = TanhNetwork
+    log_columns = Log._fields
+    value_name = "Mean Q"
+    off_policy = True
+    replays = False
+
+    def __init__(self, model: TanhNetwork, setup: Setup) -> None:
+        self._model, self._settings = model, setup.settings(Qnet)
+
+    @staticmethod
+    def layout(setup: Setup, blocks: Mapping[str, range]) -> dict[str, Any]:
+        return setup.settings(Qnet).model_dump(mode="json")
+
+    @staticmethod
+    def cycle_steps(setup: Setup) -> int:
+        return setup.pick(setup.settings(Qnet).cycle_steps)
+
+    @staticmethod
+    def explorer(model: TanhNetwork, setup: Setup) -> EpsilonGreedy:
+        settings = setup.settings(Qnet)
+
+        def epsilon(elapsed: Elapsed) -> float:
+            return 1 - settings.greedy[elapsed.share >= settings.switch_share]
+
+        return EpsilonGreedy(model, setup.rows, epsilon, settings.hold_steps)
+
+    @staticmethod
+    def head_start_settings(setup: Setup, layout: Any | None) -> dict[str, Any]:
+        return {"qnet.hidden": layout["hidden"]} if layout else {}
 
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
         model, settings = self._model, self._settings
-        used = rollout.valid & (rollout.log_probabilities < 0)
+        used = rollout.valid & (rollout.log_probs < 0)
         if not (count := int(used.sum())):
             return Outcome([], 0)
         n, t = used.T.nonzero()  # copy by copy, so that updates follow the order of play

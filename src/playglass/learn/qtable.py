@@ -1,18 +1,18 @@
 """Tabular Q-learning over a discretisation that the profile names."""
 
 import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from playglass.compiled import Array, kernel
-from playglass.learn.contract import Learner, Outcome, Spaces
+from playglass.errors import ProfileError
+from playglass.learn.contract import Learner, Outcome, Setup, Spaces
 from playglass.learn.greedy import EpsilonGreedy, QModel, joint, joint_count
 from playglass.learn.rollout import Rollout
 from playglass.machine import require_memory
-from playglass.profile.fields import SourceName
-from playglass.profile.schema import Profile
-from playglass.profile.training import MAX_STATES
+from playglass.profile.training import MAX_STATES, Qtable
 
 
 class Log(NamedTuple):
@@ -64,16 +64,45 @@ class CountingExplorer(EpsilonGreedy):
         np.add.at(self._visits, (self._table.states(observations[live]), chosen[live]), 1)
 
 
-def explorer(table: Table, profile: Profile, source: SourceName, rows: int) -> EpsilonGreedy:
-    settings = profile.qtable
-    if settings.chosen_form.count_visits:
-        return CountingExplorer(table, rows, settings.epsilon)
-    return EpsilonGreedy(table, rows, lambda _: settings.epsilon, hold_steps=1)
-
-
 class TableLearner(Learner):
-    def __init__(self, table: Table, profile: Profile, source: SourceName, rows: int) -> None:
-        self._table, self._settings = table, profile.qtable
+    name = "qtable"
+    sections = ("qtable",)
+    model_class = Table
+    log_columns = Log._fields
+    value_name = "Mean Q"
+    off_policy = True
+    replays = False
+
+    def __init__(self, table: Table, setup: Setup) -> None:
+        self._table, self._settings = table, setup.settings(Qtable)
+
+    @staticmethod
+    def layout(setup: Setup, blocks: Mapping[str, range]) -> dict[str, Any]:
+        settings, axes = setup.settings(Qtable), []
+        if not settings.forms:
+            raise ProfileError(
+                "qtable.forms: a table needs to be told how to cut the observation into states. "
+                "Add a form, as docs/profiles.md shows, or use another --algo."
+            )
+        for axis in settings.chosen_form.axes:
+            if axis.index >= len(columns := blocks[axis.feature]):
+                raise ProfileError(
+                    f"qtable.forms: the block {axis.feature!r} has {len(columns)} values, so it "
+                    f"has no index {axis.index}. Count from 0."
+                )
+            axes.append((columns[axis.index], axis.cuts))
+        return {"axes": axes, "merge": settings.chosen_form.merge}
+
+    @staticmethod
+    def cycle_steps(setup: Setup) -> int:
+        return setup.pick(setup.settings(Qtable).cycle_steps)
+
+    @staticmethod
+    def explorer(table: Table, setup: Setup) -> EpsilonGreedy:
+        settings = setup.settings(Qtable)
+        if settings.chosen_form.count_visits:
+            return CountingExplorer(table, setup.rows, settings.epsilon)
+        return EpsilonGreedy(table, setup.rows, lambda _: settings.epsilon, hold_steps=1)
 
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
         states, valid = self._table.states(rollout.observations), rollout.valid

@@ -14,7 +14,7 @@ class Rollout(NamedTuple):
     """float32 [T + 1, N, F]. After an ending comes that life's last observation."""
     actions: Array
     """int64 [T, N, groups]."""
-    log_probabilities: Array
+    log_probs: Array
     """float32 [T, N], under the policy that acted."""
     values: Array
     """float32 [T, N], likewise."""
@@ -41,7 +41,7 @@ class RolloutBuffer:
     def add(
         self,
         actions: Array,
-        log_probabilities: Array,
+        log_probs: Array,
         values: Array,
         rewards: Array,
         terminated: Array,
@@ -52,7 +52,7 @@ class RolloutBuffer:
         self.transitions += int(np.count_nonzero(valid))
         self._observations.append(next_observations.copy())
         self._steps.append(
-            (actions, log_probabilities, values, rewards.copy(), terminated.copy(), valid.copy())
+            (actions, log_probs, values, rewards.copy(), terminated.copy(), valid.copy())
         )
 
     def __len__(self) -> int:
@@ -88,3 +88,8 @@ def advantages(rollout: Rollout, last_values: Array, gamma: float, gae_lambda: f
     for t in reversed(range(len(result) - 1)):
         result[t] += gamma * gae_lambda * rollout.valid[t] * result[t + 1]
     return result
+
+
+def transitions_in(steps: int, rows: int) -> int:
+    """Return the count at which a rollout of so many steps is full. One more step could pass it."""
+    return (steps - 1) * rows + 1

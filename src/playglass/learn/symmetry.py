@@ -13,6 +13,7 @@ class Symmetry:
         self._columns = np.array([each.columns for each in mirrors], int)
         self._signs = np.array([each.signs for each in mirrors], np.float32)
         self._offsets = np.array([each.offsets for each in mirrors], np.float32)
+        self._partners = np.array([each.partners for each in mirrors], int)
         joint = (np.ravel_multi_index(np.ix_(*m.actions), spaces.action_sizes) for m in mirrors)
         self._actions = [each.ravel() for each in joint]
 
@@ -28,8 +29,8 @@ class Symmetry:
         views = values.reshape(len(self._mirrors), -1, values.shape[1])
         return np.mean([each[:, a] for each, a in zip(views, self._actions, strict=True)], axis=0)
 
-    def shuffle(self, batch: Transitions) -> None:
-        """Deal a batch out among the mirrors, in place."""
+    def augment(self, batch: Transitions) -> None:
+        """Mirror an equal share of a batch in each way, in place, so that a step teaches all."""
         for index in range(1, len(self._mirrors)):
             part = slice(index, None, len(self._mirrors))
             batch.actions[part] = self._actions[index][batch.actions[part]]
@@ -38,9 +39,11 @@ class Symmetry:
 
     def _view(self, observations: Array, index: int) -> Array:
         (vectors, pictures), view = parts(observations), np.empty_like(observations)
-        parts(view)[0][...] = (
-            vectors[:, self._columns[index]] * self._signs[index] + self._offsets[index]
-        )
+        image = vectors[:, self._columns[index]] * self._signs[index]
+        if self._offsets[index].any():
+            seen = (image != 0) | (image[:, self._partners[index]] != 0)
+            image = (image + seen * self._offsets[index]).clip(-1, 1)
+        parts(view)[0][...] = image
         if pictures is not None:
             view["picture"] = np.flip(pictures, tuple(self._mirrors[index].axes))
         return view

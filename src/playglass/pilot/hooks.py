@@ -8,6 +8,7 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.errors import PlayglassError
 from playglass.pilot.state import Memory, Step
+from playglass.profile.observing import PythonBlock
 from playglass.profile.schema import Profile
 from playglass.scene import NO_SCREEN, PLAYING, Scene
 
@@ -25,7 +26,9 @@ class Sight(NamedTuple):
 class HookCaller:
     def __init__(self, profile: Profile, columns: Mapping[str, range]) -> None:
         self._profile = profile
-        self._features = {n: columns[n] for n, b in profile.features.items() if b.kind == "python"}
+        self._features = {
+            n: columns[n] for n, b in profile.features.items() if isinstance(b, PythonBlock)
+        }
         terms = enumerate(profile.reward.items())
         self._terms = {name: index for index, (name, term) in terms if term.kind == "python"}
         self.wanted = bool(self._features or self._terms)

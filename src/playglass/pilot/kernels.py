@@ -1,14 +1,28 @@
 """The pilot's two halves of a step: take in a Scene, and turn actions into Controls."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
-from playglass.compiled import Array, Record, clamp, inline, kernel, length
-from playglass.pilot import ambush, gunner, rays, rewards, tracking
+from playglass.compiled import Array, Record, clamp, inline, kernel, length, rebound
+from playglass.pilot import rays, rewards, tracking
+from playglass.pilot.blocks.contract import Block
+from playglass.pilot.blocks.registry import BUILT_IN, dispatcher
 from playglass.pilot.endings import find_ending
-from playglass.pilot.features import write_features
 from playglass.pilot.gauges import take_readings
+from playglass.pilot.gunner import aiming
 from playglass.pilot.state import COPY_LOST, NOT_ENDED, TIME_LIMIT, Memory, Step, Tables
 from playglass.scene import PLAYING, SUSPENDED, Scene
+
+_ONE = np.float32(1)
+write_block = dispatcher(BUILT_IN)
+
+
+@cache
+def observer(blocks: tuple[type[Block], ...]) -> Callable[..., int]:
+    """Return `observe` for these kinds of block. The cache on disk knows the built-in ones only."""
+    return observe if blocks == BUILT_IN else rebound(observe, write_block=dispatcher(blocks))
 
 
 @kernel
@@ -31,7 +45,7 @@ def observe(
             seat.time_s = row.time_s
             seat.elapsed_s += settings.step_s if valid and not step.live[n] else dt_s
             seat.steps += valid
-            _follow(tables, memory, scene, n, old_tracks, dt_s)
+            _track(tables, memory, scene, n, old_tracks, dt_s)
             take_readings(tables, memory, scene, n, changes)
             if resumed:
                 counts, readings = scene.counts[n], memory.readings[n]
@@ -41,7 +55,14 @@ def observe(
             if ending == NOT_ENDED and seat.elapsed_s > settings.episode_s - dt_s / 2:
                 ending = TIME_LIMIT
             out = step.observation[n]
-            write_features(tables, memory, scene, n, out)
+            for i in range(len(out)):
+                out[i] = 0.0
+            at = 0
+            for rule in tables.blocks[: len(tables.blocks) * seat.found]:  # else all stay 0
+                write_block(rule, tables, memory, scene, n, out[at : at + rule.size])
+                at += rule.size
+            for i in range(len(out)):
+                out[i] = clamp(out[i], -_ONE, _ONE)
         elif seat.in_episode and row.status != SUSPENDED:
             ending = COPY_LOST
         step.valid[n], step.ending[n] = valid, ending
@@ -82,7 +103,7 @@ def act(tables: Tables, memory: Memory, live: Array, actions: Array, controls: A
             shift_y += action.shift_y
         _note_move(seat, tables.directions, memory.clearances[n], move_x, move_y)
         if gun.target >= 0 and seat.found:
-            gunner.aim(tables, memory, n, held)
+            aiming.aim(tables, memory, n, held)
         if held.pointing or shift_x or shift_y:
             _move_pointer(seat, settings, shift_x, shift_y, held)
     return True
@@ -108,8 +129,17 @@ def _point(
     elif not np.isnan(action.point_x):
         held.x, held.y, held.pointing = action.point_x, action.point_y, True
     elif (action.aim_x or action.aim_y) and seat.found:
-        gunner.point_along(seat, settings, action.aim_x, action.aim_y, held)
+        _point_along(seat, settings, action.aim_x, action.aim_y, held)
     return True
+
+
+@inline
+def _point_along(seat: Record, settings: Record, dx: float, dy: float, controls: Record) -> None:
+    """Point from the player along a unit vector, as far as the picture goes."""
+    reach_x = (settings.width - 1 - seat.x if dx > 0 else seat.x) / max(abs(dx), 1e-9)
+    reach_y = (settings.height - 1 - seat.y if dy > 0 else seat.y) / max(abs(dy), 1e-9)
+    reach = max(0.0, min(reach_x, reach_y))
+    controls.x, controls.y, controls.pointing = seat.x + dx * reach, seat.y + dy * reach, True
 
 
 @inline
@@ -126,15 +156,12 @@ def _move_pointer(seat: Record, settings: Record, dx: float, dy: float, held: Re
 @inline
 def _begin(settings: Record, memory: Memory, n: int) -> None:
     seat = memory.seats[n]
-    seat.in_episode, seat.found, seat.target = True, False, -1
+    seat.in_episode, seat.found = True, False
     seat.elapsed_s = seat.spread = seat.camera_x = seat.camera_y = 0.0
     seat.pointer_x, seat.pointer_y = settings.width / 2, settings.height / 2
     seat.has_pointed = False
-    seat.steps, seat.positions, seat.ambush = 0, 0, -1
-    for place in memory.places[n]:
-        place.visits = place.turn = 0
-    for each in memory.awaited[n]:
-        each.due_s = ambush.UNUSED
+    seat.steps = seat.positions = 0
+    aiming.begin(memory, n)
     for i in range(memory.actions.shape[1]):
         memory.actions[n, i] = 0
         for step in range(memory.earlier_actions.shape[1]):
@@ -149,7 +176,7 @@ def _begin(settings: Record, memory: Memory, n: int) -> None:
 
 
 @inline
-def _follow(
+def _track(
     tables: Tables, memory: Memory, scene: Scene, n: int, old_tracks: Array, dt_s: float
 ) -> None:
     settings, gun, seat = tables.settings[0], tables.gun[0], memory.seats[n]
@@ -166,7 +193,7 @@ def _follow(
         tracking.follow_objects(seat, settings, seen, old, tracks[kind], dt_s)
         memory.track_counts[n, kind] = counts[kind]
         if kind == gun.target:
-            gunner.follow_up(tables, memory, scene, n, old, dt_s)
+            aiming.follow_up(tables, memory, scene, n, old, dt_s)
     if not seat.found:
         return
     if settings.keeps_trail:

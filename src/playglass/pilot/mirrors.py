@@ -7,8 +7,9 @@ import numpy as np
 
 from playglass.errors import ProfileError
 from playglass.learn.contract import Mirror
+from playglass.pilot.blocks.contract import Glass, NoMirror
+from playglass.pilot.blocks.registry import BLOCKS
 from playglass.pilot.state import Tables
-from playglass.profile.observing import Block
 from playglass.profile.schema import Profile
 
 Flip = tuple[int, int]
@@ -25,67 +26,34 @@ def mirrors(profile: Profile, tables: Tables) -> tuple[Mirror, ...]:
 def _mirror(profile: Profile, tables: Tables, flip: Flip) -> Mirror:
     player = profile.objects.get(profile.tracking.player or "")
     left, top, right, bottom = profile.box(player.region if player else None)
-    axis = np.array([left + right, top + bottom]) / 2  # the middle of where the player can be
-    actions = [
-        _actions(profile, tables, group, flip, axis) for group in range(len(profile.actions))
-    ]
+    axis = profile.mirror_axis or ((left + right) / 2, (top + bottom) / 2)
+    groups = range(len(profile.actions))
+    actions = [_actions(profile, tables, group, flip, np.array(axis)) for group in groups]
     ways = [_nearest(tables.directions, way * flip) for way in tables.directions]
-    columns: list[int] = []
-    signs: list[int] = []
-    offsets: list[float] = []
-    for (name, block), size in zip(
-        profile.features.items(), tables.blocks["size"].tolist(), strict=True
-    ):
-        turns = block.kind == "heading" or getattr(block, "turned", False)
-        if block.kind == "python" or (turns and flip[1] < 0):
-            raise ProfileError(
-                f"{profile.name}: symmetries: features.{name} has no mirror image. Drop either."
-            )
-        columns += [len(columns) + i for i in _order(block, size, flip, ways, actions)]
-        signs += np.resize(_signs(block, flip), size).tolist()
-        shift = (1 - np.array(flip)) * (2 * axis / profile.game.size - 1)
-        placed = shift.tolist() if block.kind in ("position", "pointer") else []
-        offsets += placed + [0.0] * (size - len(placed))
-    return Mirror(columns, signs, offsets, actions, [-1 - i for i in range(2) if flip[i] < 0])
-
-
-def _signs(block: Block, flip: Flip) -> list[int]:
-    """Return a pattern that repeats along the block."""
-    x, y = flip
-    if block.kind == "nearest":
-        x, y = (1, x * y) if block.turned else flip
-        return [x, y, 1, x, y, 1] + [x, y] * block.headings
-    patterns = {
-        "aim": [x * y, 1, 1],
-        "position": [x, y, 1, x, y],
-        "heading": [x, y, x * y, 1, x * y],
-    }
-    in_pairs = block.kind in ("pointer", "camera", "places", "motion")
-    return patterns.get(block.kind, [x, y] if in_pairs else [1])
-
-
-def _order(block: Block, size: int, flip: Flip, ways: list[int], actions: list[list[int]]) -> Any:
-    x, y = flip
-    if block.kind == "clearance":
-        return ways
-    if block.kind == "miss":
-        return [0, *(1 + way for way in ways)]
-    if block.kind == "edges":
-        return [0, 1][::x] + [2, 3][::y]
-    if block.kind == "grid":
-        return np.arange(size).reshape(block.cells[::-1])[::y, ::x].ravel().tolist()
-    if block.kind == "last_action":
-        order: list[int] = []
-        for group in actions * block.steps:
-            order += [len(order) + action for action in group]
-        return order
-    return range(size)
+    glass = Glass(profile, *flip, axis, ways, actions)
+    mirror = Mirror([], [], [], actions, [-1 - i for i in range(2) if flip[i] < 0], [])
+    sizes = tables.blocks["size"].tolist()
+    for (name, block), size in zip(profile.features.items(), sizes, strict=True):
+        try:
+            image = BLOCKS[block.kind].mirror(block, glass)
+        except NoMirror as reason:
+            raise ProfileError(f"{profile.name}: symmetries: features.{name} {reason}.") from None
+        first = len(mirror.columns)
+        mirror.columns.extend(first + i for i in image.order or range(size))
+        mirror.signs.extend(np.resize(image.signs, size).tolist())
+        mirror.offsets.extend(np.resize(image.offsets, size).astype(float).tolist())
+        mirror.partners.extend(first + min(i ^ 1, size - 1) for i in range(size))
+    return mirror
 
 
 def _actions(profile: Profile, tables: Tables, group: int, flip: Flip, axis: Any) -> list[int]:
     """Return the mirror image of each action of a group: the same but for where it goes."""
     table = tables.actions[group, : tables.action_sizes[group]]
-    other_keys = table["keys"] & ~np.uint64(profile.key_bits(tuple(profile.controls.moves)))
+    turns = profile.controls.turns or ()
+    other_keys = table["keys"] & ~np.uint64(profile.key_bits((*profile.controls.moves, *turns)))
+    turn = np.zeros(len(table))
+    for way, key in zip((-1, 1), turns, strict=False):
+        turn += way * (table["keys"] & np.uint64(profile.key_bits((key,))) > 0)
     pairs = [
         np.stack([table[f"{part}_x"], table[f"{part}_y"]], 1)
         for part in ("move", "aim", "shift", "point")
@@ -98,7 +66,8 @@ def _actions(profile: Profile, tables: Tables, group: int, flip: Flip, axis: Any
         np.isnan(table["point_x"]),
     )
     plain, flipped = (
-        np.column_stack([*kinds, *(each * by for each in pairs)]) for by in ((1, 1), flip)
+        np.column_stack([*kinds, turn * by[0] * by[1], *(each * by for each in pairs)])
+        for by in ((1, 1), flip)
     )
     found = []
     for index, (name, image) in enumerate(
@@ -110,9 +79,10 @@ def _actions(profile: Profile, tables: Tables, group: int, flip: Flip, axis: Any
                 f"{profile.name}: symmetries: the action {name!r} has no mirror image. "
                 "Add one to its group, or drop the symmetry."
             )
-    if flip != (1, 1) and profile.keys and not profile.can_move and not np.any(pairs):
+    if flip != (1, 1) and profile.keys and not (profile.can_move or turns or np.any(pairs)):
         raise ProfileError(
-            f"{profile.name}: symmetries: set controls.moves, to say which keys swap."
+            f"{profile.name}: symmetries: set controls.moves or controls.turns, to say which keys "
+            "swap."
         )
     return found
 

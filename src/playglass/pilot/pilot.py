@@ -6,6 +6,7 @@ from playglass.compiled import Array
 from playglass.errors import ProfileError
 from playglass.learn.contract import Spaces
 from playglass.pilot import kernels
+from playglass.pilot.blocks.registry import BLOCKS
 from playglass.pilot.episode import LOST_COPY, OUT_OF_TIME, Episode
 from playglass.pilot.hooks import HookCaller
 from playglass.pilot.state import (
@@ -74,6 +75,7 @@ class Pilot:
         self.spaces = Spaces(self.observation_size, profile.action_sizes, picture)
         if picture:
             self.step = self.step._replace(observation=np.zeros(rows, self.spaces.dtype))
+        self._observe = kernels.observer(tuple(BLOCKS.values()))
         self._hooks = HookCaller(profile, self.block_columns)
         self._endings = {TIME_LIMIT: OUT_OF_TIME, COPY_LOST: LOST_COPY}
         self._endings |= enumerate(profile.endings)
@@ -95,7 +97,7 @@ class Pilot:
 
     def observe(self, scene: Scene, report: bool = True) -> list[Episode]:
         """Fill `step` from a Scene, and report the episodes that ended with it."""
-        any_ended = kernels.observe(self.tables, self.memory, scene, self._vectors, *self._scratch)
+        any_ended = self._observe(self.tables, self.memory, scene, self._vectors, *self._scratch)
         if self._hooks.wanted:
             self._hooks.call(scene, self.memory, self._vectors)
         if self.spaces.picture:

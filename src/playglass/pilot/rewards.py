@@ -3,7 +3,8 @@
 import math
 
 from playglass.compiled import Array, Record, inline, length
-from playglass.pilot.features import edge_nearness
+from playglass.pilot.blocks.contract import RAYS, TRAIL
+from playglass.pilot.blocks.geometry import edge_nearness
 from playglass.pilot.state import Memory
 
 KINDS = (
@@ -15,6 +16,7 @@ GAIN, LOSS, DEATH, LIVING, MOVEMENT, IDLE = range(6)
 STAGNATION, BLOCKED, LOW_CLEARANCE, EDGE, CORNER, NEARNESS, LEVEL, ENDING, PYTHON = range(
     6, len(KINDS)
 )
+NEEDS = {"low_clearance": (RAYS,), "stagnation": (TRAIL,)}
 
 
 @inline

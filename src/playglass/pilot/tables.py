@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from playglass.compiled import Array
-from playglass.pilot import endings, features, rewards
+from playglass.pilot import endings, rewards
+from playglass.pilot.blocks.contract import RAYS, TRACKS, TRAIL
+from playglass.pilot.blocks.registry import BLOCKS
 from playglass.pilot.state import ACTION, GUN, LIMIT, RULE, SETTINGS, Tables
-from playglass.profile.observing import Block
+from playglass.profile.fields import Section
+from playglass.profile.observing import BlockSettings
 from playglass.profile.schema import Profile
 from playglass.profile.scoring import Ending, Term
 
@@ -27,17 +30,21 @@ _SCALES = (
     "for_s",
     "range_px",
 )
-_SIZES = {"position": 5, "heading": 5, "edges": 4, "motion": 4, "pointer": 2, "camera": 2}
 
 
 def build_tables(profile: Profile) -> Tables:
     terms = profile.reward.values()
     actions = _actions(profile)
     directions = _directions(actions)
-    blocks = _rules(profile, profile.features.values(), features.KINDS)
-    blocks["size"] = [_size(profile, each, len(directions)) for each in profile.features.values()]
-    entries = [*profile.features.values(), *terms]
-    followers = [each for each in entries if each.kind != "grid"]
+    blocks = _rules(profile, profile.features.values(), tuple(BLOCKS))
+    needs = {need for term in terms for need in rewards.NEEDS.get(term.kind, ())}
+    followers: list[Section] = list(terms)
+    for rule, entry in zip(blocks, profile.features.values(), strict=True):
+        block = BLOCKS[entry.kind]
+        rule["size"] = block.size(entry, profile, len(directions))
+        block.fill(entry, rule)
+        needs.update(block.needs)
+        followers += [entry] * (TRACKS in block.needs)
     tracked = {getattr(each, key, None) for each in followers for key in ("object", "near")}
     tracked |= {action.onto for group in profile.actions.values() for action in group.values()}
     tracked.add(profile.gunner.target if profile.gunner else None)
@@ -46,7 +53,7 @@ def build_tables(profile: Profile) -> Tables:
         for screen in profile.screens.values()
     ]
     return Tables(
-        settings=_settings(profile, {each.kind for each in entries}),
+        settings=_settings(profile, needs),
         gun=_gun(profile),
         tracked=np.array(
             [i for i, name in enumerate(profile.objects) if name in tracked], np.int32
@@ -82,7 +89,7 @@ def _one(dtype: np.dtype[Any], **fields: Any) -> Array:
     return table
 
 
-def _settings(profile: Profile, kinds: set[str]) -> Array:
+def _settings(profile: Profile, needs: set[str]) -> Array:
     left, top, right, bottom = profile.box(profile.rays.region)
     return _one(
         SETTINGS,
@@ -94,8 +101,8 @@ def _settings(profile: Profile, kinds: set[str]) -> Array:
         match_px=profile.tracking.match_px,
         smoothing_steps=profile.tracking.smoothing_steps,
         wraps=profile.tracking.wraps,
-        casts_rays=bool(kinds & {"clearance", "low_clearance"}),
-        keeps_trail=bool(kinds & {"spread", "stagnation"}),
+        casts_rays=RAYS in needs,
+        keeps_trail=TRAIL in needs,
         ray_layers=sum({1 << _index(profile.terrain, name) for name in profile.rays.terrain}),
         ray_step_px=profile.rays.step_px,
         ray_length_px=profile.rays.length_px,
@@ -145,22 +152,8 @@ def _directions(actions: Array) -> list[tuple[float, float]]:
     return list(dict.fromkeys(units))
 
 
-def _size(profile: Profile, block: Block, directions: int) -> int:
-    if block.kind == "nearest":
-        return block.slots * (features.SLOT_SIZE + 2 * block.headings)
-    if block.kind == "places" or block.kind == "aim":
-        return block.slots * (2 + (block.kind == "aim"))
-    if block.kind == "grid":
-        return math.prod(block.cells)
-    if block.kind == "last_action":
-        return block.steps * sum(profile.action_sizes)
-    if block.kind == "python":
-        return block.size
-    return (_SIZES | {"clearance": directions, "miss": 1 + directions}).get(block.kind, 1)
-
-
 def _rules(
-    profile: Profile, entries: Iterable[Block | Term | Ending], kinds: tuple[str, ...]
+    profile: Profile, entries: Iterable[BlockSettings | Term | Ending], kinds: tuple[str, ...]
 ) -> Array:
     rules = [np.zeros(0, RULE)]
     for entry in entries:
@@ -173,12 +166,9 @@ def _rules(
         rule["other"] = _index(profile.objects, given.get("near"))
         for key in given.keys() & {"truncates", "speed", "horizon_s", "turned", "headings"}:
             rule[key] = given[key]
-        rule["rises"], rule["of_terrain"] = "at_least" in given, "terrain" in given
-        if entry.kind == "aim":
-            rule["speed"], rule["angle"] = entry.shot_speed, math.radians(entry.degrees)
-        rule["columns"] = given.get("cells", [0])[0]
+        rule["rises"] = "at_least" in given
         rule[["left", "top", "right", "bottom"]] = profile.box(given.get("region"))
         rule[["fade_x", "fade_y"]] = given.get("fade_px", (1, 1))
-        rule[["cell_x", "cell_y"]] = given.get("cell_px", (0, 0))
+
         rules.append(rule)
     return np.concatenate(rules, dtype=RULE)

@@ -28,6 +28,8 @@ class Controls(Section, frozen=True):
     """Game time between two decisions."""
     moves: dict[Key, tuple[float, float]] = Field(default_factory=dict)
     """Which way each key moves the player: `{ w = [0, -1] }`."""
+    turns: tuple[Key, Key] | None = None
+    """The keys that turn the player anticlockwise and clockwise. A mirror swaps them."""
     tapped: Several[Key] = ()
     """Keys and buttons that are let go within the step, for games that act once a press."""
     tap_s: PositiveFloat = 0.04

@@ -23,7 +23,7 @@ def _words(command: Any) -> Any:
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
 
 
-class Game(Section, frozen=True):
+class GameSettings(Section, frozen=True):
     """Which game it is."""
 
     size: tuple[Side, Side]

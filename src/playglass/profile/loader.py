@@ -15,7 +15,7 @@ from playglass.errors import ProfileError, suggest
 from playglass.profile.catalogue import FOLDER, bundled_names
 from playglass.profile.fields import SOURCES, for_each_source, listed
 from playglass.profile.files import relocate, resolved
-from playglass.profile.problems import Layer, explain
+from playglass.profile.problems import Fragment, explain
 from playglass.profile.schema import PILOT_SECTIONS, Profile, named_entries
 
 ProfileLike: TypeAlias = str | os.PathLike[str] | Profile
@@ -37,7 +37,7 @@ def load_profile(
     """Load a bundled name or a TOML file, with overrides that were written in `folder` on top."""
     if isinstance(profile, Profile):
         hooks = {**profile.hooks, **(hooks or {})}
-        layers = [Layer(profile.name, profile.as_table())]
+        layers = [Fragment(profile.name, profile.as_table())]
     else:
         path = locate(profile, Path())
         layers = _read_chain(path, ())
@@ -67,13 +67,13 @@ def with_pilot(profile: Profile, settings: Mapping[str, Any], origin: str) -> Pr
     # Reward terms, gates and tables may lean on the profile's own controls.
     dropped = (*PILOT_SECTIONS, "reward", "gates", "qtable", "symmetries")
     ours = {key: value for key, value in profile.as_table().items() if key not in dropped}
-    played = _build([Layer(profile.name, ours), Layer(origin, theirs)], profile.hooks)
+    played = _build([Fragment(profile.name, ours), Fragment(origin, theirs)], profile.hooks)
     measures = played.probe_measures + played.metric_names
     gates = {name: gate for name, gate in profile.gates.items() if name in measures}
     return played.model_copy(update={"gates": gates})
 
 
-def _build(layers: list[Layer], hooks: Mapping[str, Callable[..., Any]]) -> Profile:
+def _build(layers: list[Fragment], hooks: Mapping[str, Callable[..., Any]]) -> Profile:
     table: dict[str, Any] = {}
     for layer in layers:
         table = _merge(table, layer.table)
@@ -113,7 +113,7 @@ def locate(name: str | os.PathLike[str], folder: Path) -> Path:
     return path
 
 
-def _read_chain(path: Path, children: tuple[Path, ...]) -> list[Layer]:
+def _read_chain(path: Path, children: tuple[Path, ...]) -> list[Fragment]:
     """Return the layers of a file and of all that it extends, the base first."""
     if path.resolve() in children or len(children) > MAX_EXTENDS:
         raise ProfileError(
@@ -122,9 +122,9 @@ def _read_chain(path: Path, children: tuple[Path, ...]) -> list[Layer]:
         )
     table = read_toml(path)
     relocate(table, partial(resolved, folder=path.parent))
-    layer = Layer(path.name, table)
+    layer = Fragment(path.name, table)
     if path.parent != FOLDER:
-        layer = Layer(str(path), _anchored(table, path.parent))
+        layer = Fragment(str(path), _anchored(table, path.parent))
     parent = table.pop("extends", None)
     if parent is None:
         return [layer]
@@ -161,7 +161,7 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     return table
 
 
-def _override_layers(overrides: Overrides, origin: str, folder: Path) -> list[Layer]:
+def _override_layers(overrides: Overrides, origin: str, folder: Path) -> list[Fragment]:
     if isinstance(overrides, Mapping):
         pairs = copy.deepcopy(list(overrides.items()))
     else:
@@ -171,7 +171,7 @@ def _override_layers(overrides: Overrides, origin: str, folder: Path) -> list[La
         for part in reversed(key.split(".")):
             value = {part.strip(): value}
         relocate(value, partial(resolved, folder=folder))
-        layers.append(Layer(origin, _anchored(value, folder)))
+        layers.append(Fragment(origin, _anchored(value, folder)))
     return layers
 
 

@@ -1,11 +1,13 @@
 """The sections of a profile that make the observation."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, SerializeAsAny, model_validator
 
+from playglass.errors import suggest
 from playglass.profile.fields import (
     Cells,
+    KeyProblem,
     Name,
     Region,
     Section,
@@ -60,7 +62,13 @@ class Picture(Section, frozen=True):
     """The part to show."""
 
 
-class PlainBlock(Section, frozen=True):
+class BlockSettings(Section, frozen=True):
+    """A feature block with no keys of its own."""
+
+    kind: str
+
+
+class PlainBlock(BlockSettings, frozen=True):
     """`position`: 2x/W−1, 2y/H−1, 1, Δx/0.05W, Δy/0.05H of the player.
     `heading`: the cosine and sine of the player's heading, the sine of its last turn, and its
     motion ahead and to the right / 0.05W.
@@ -71,7 +79,7 @@ class PlainBlock(Section, frozen=True):
     kind: Literal["position", "heading", "clearance", "pointer", "camera"]
 
 
-class NearestBlock(Section, frozen=True):
+class NearestBlock(BlockSettings, frozen=True):
     """For each, nearest first: dx/0.5W, dy/0.5H, distance/D, Δx/0.05W, Δy/0.05H, 1."""
 
     kind: Literal["nearest"]
@@ -87,7 +95,7 @@ class NearestBlock(Section, frozen=True):
     """Add the cosine and sine of each one's heading."""
 
 
-class GridBlock(Section, frozen=True):
+class GridBlock(BlockSettings, frozen=True):
     """Row by row: 1 in each cell that an object's box touches, or the share that has a terrain."""
 
     kind: Literal["grid"]
@@ -110,7 +118,7 @@ class GridBlock(Section, frozen=True):
         return self
 
 
-class AimBlock(Section, frozen=True):
+class AimBlock(BlockSettings, frozen=True):
     """For a gun that fires one way. For each object that a shot fired now would pass, the closest
     first: by how much it would be to the right of the shot, the time until then in seconds, 1."""
 
@@ -127,7 +135,7 @@ class AimBlock(Section, frozen=True):
     """How many."""
 
 
-class EdgesBlock(Section, frozen=True):
+class EdgesBlock(BlockSettings, frozen=True):
     """The player's nearness to the left, right, top and bottom."""
 
     kind: Literal["edges"]
@@ -137,7 +145,7 @@ class EdgesBlock(Section, frozen=True):
     """How far off, across and down, the nearness falls to 0."""
 
 
-class CountBlock(Section, frozen=True):
+class CountBlock(BlockSettings, frozen=True):
     """How many are seen."""
 
     kind: Literal["count"]
@@ -147,7 +155,7 @@ class CountBlock(Section, frozen=True):
     """The count that gives 1."""
 
 
-class PlacesBlock(Section, frozen=True):
+class PlacesBlock(BlockSettings, frozen=True):
     """For each: 2x/W−1, 2y/H−1."""
 
     kind: Literal["places"]
@@ -159,7 +167,7 @@ class PlacesBlock(Section, frozen=True):
     """How many."""
 
 
-class MissBlock(Section, frozen=True):
+class MissBlock(BlockSettings, frozen=True):
     """For standing still and for each direction of movement: how near any would come."""
 
     kind: Literal["miss"]
@@ -173,7 +181,7 @@ class MissBlock(Section, frozen=True):
     """The value falls from 1 at a hit to 0 at this distance."""
 
 
-class MotionBlock(Section, frozen=True):
+class MotionBlock(BlockSettings, frozen=True):
     """The nearest one's 2x/W−1, 2y/H−1, and its speeds."""
 
     kind: Literal["motion"]
@@ -183,7 +191,7 @@ class MotionBlock(Section, frozen=True):
     """The speed that gives 1."""
 
 
-class SpreadBlock(Section, frozen=True):
+class SpreadBlock(BlockSettings, frozen=True):
     """The diagonal of the box round the player's earlier positions."""
 
     kind: Literal["spread"]
@@ -191,7 +199,7 @@ class SpreadBlock(Section, frozen=True):
     """The diagonal that gives 1."""
 
 
-class ActionsBlock(Section, frozen=True):
+class ActionsBlock(BlockSettings, frozen=True):
     """The latest actions, one-hot for each group."""
 
     kind: Literal["last_action"]
@@ -199,7 +207,7 @@ class ActionsBlock(Section, frozen=True):
     """How many, the latest first."""
 
 
-class ReadingBlock(Section, frozen=True):
+class ReadingBlock(BlockSettings, frozen=True):
     """A reading's last believable value."""
 
     kind: Literal["reading"]
@@ -209,7 +217,7 @@ class ReadingBlock(Section, frozen=True):
     """The value that gives 1."""
 
 
-class PythonBlock(Section, frozen=True):
+class PythonBlock(BlockSettings, frozen=True):
     """What the [hook](python.md#hooks) of this name returns."""
 
     kind: Literal["python"]
@@ -217,21 +225,24 @@ class PythonBlock(Section, frozen=True):
     """How many values."""
 
 
-Block = (
-    PlainBlock
-    | NearestBlock
-    | GridBlock
-    | AimBlock
-    | EdgesBlock
-    | CountBlock
-    | PlacesBlock
-    | MissBlock
-    | MotionBlock
-    | SpreadBlock
-    | ActionsBlock
-    | ReadingBlock
-    | PythonBlock
-)
+BLOCK_SETTINGS: dict[str, type[BlockSettings]] = {
+    kind: settings
+    for settings in BlockSettings.__subclasses__()
+    for kind in get_args(settings.model_fields["kind"].annotation)
+}
+"""The keys of each kind. Registering a block adds to it."""
+
+
+def _of_its_kind(entry: Any) -> Any:
+    if not isinstance(entry, dict):
+        return entry
+    if not isinstance(kind := entry["kind"], str) or kind not in BLOCK_SETTINGS:
+        advice = suggest(str(kind), BLOCK_SETTINGS)
+        raise KeyProblem(("kind",), f"{kind!r} is not a choice here. {advice}")
+    return BLOCK_SETTINGS[kind].model_validate(entry)
+
+
 Blocks = Annotated[
-    dict[Name, Annotated[Block, Field(discriminator="kind")]], BeforeValidator(kind_from_name)
+    dict[Name, Annotated[SerializeAsAny[BlockSettings], BeforeValidator(_of_its_kind)]],
+    BeforeValidator(kind_from_name),
 ]

@@ -10,18 +10,18 @@ from playglass.errors import suggest
 from playglass.profile.fields import KeyProblem
 from playglass.profile.schema import KeyPath
 
-_SECTIONS_WITH_KINDS = ("features", "reward", "endings", "metrics")
+_SECTIONS_WITH_KINDS = ("reward", "endings", "metrics")
 _WORDS = {"valid tuple": "list", "valid dictionary": "table", "Tuple": "It", "Dictionary": "It"}
 
 
-class Layer(NamedTuple):
+class Fragment(NamedTuple):
     """One file or override, of those that are merged into a profile."""
 
     origin: str
     table: dict[str, Any]
 
 
-def explain(error: ValidationError, layers: list[Layer]) -> str:
+def explain(error: ValidationError, layers: list[Fragment]) -> str:
     path, message = _describe(error.errors()[0])
     # The last layer that reaches furthest along the path is the one that wrote the value.
     layer = max(reversed(layers), key=lambda each: _reach(each.table, path))

@@ -13,21 +13,21 @@ from playglass.profile.fields import (
     ColourName,
     KeyProblem,
     Name,
+    Point,
     Region,
     Section,
     Several,
-    SourceName,
     listed,
 )
 from playglass.profile.hooks import Hooks
 from playglass.profile.judging import PROBE_MEASURES, Gate, Metrics, Probe
-from playglass.profile.launching import Game, Lockstep, Window
+from playglass.profile.launching import GameSettings, Lockstep, Window
 from playglass.profile.menus import Screen
 from playglass.profile.observing import Blocks, Picture, Rays, Tracking
 from playglass.profile.readings import Reading
 from playglass.profile.scoring import Endings, Terms
 from playglass.profile.seeing import Background, Camera, Colour, ObjectClass, TerrainLayer
-from playglass.profile.training import Dqn, Network, Ppo, Qnet, Qtable, SelfPlay, Train
+from playglass.profile.training import Dqn, Ppo, PpoNetwork, Qnet, Qtable, SelfPlay, Train
 
 PILOT_SECTIONS = ("controls", "actions", "tracking", "rays", "gunner", "features", "picture")
 """What a checkpoint carries and is played with. None of these can start a program."""
@@ -59,7 +59,7 @@ class Profile(Section, frozen=True):
     """For people."""
     pretrained: str | None = None
     """The bundled profile whose shipped policy the name `pretrained` stands for."""
-    game: Game
+    game: GameSettings
     window: Window = Window()
     lockstep: Lockstep = Lockstep()
 
@@ -83,6 +83,8 @@ class Profile(Section, frozen=True):
     picture: Picture | None = None
     symmetries: Several[Literal["left_right", "up_down"]] = ()
     """Mirrors in which the game plays the same. `dqn` then learns from each step's images too."""
+    mirror_axis: Point | None = None
+    """`[x, y]` of a point on those mirrors. The default is the middle of the player's `region`."""
     reward: Terms = Field(default_factory=dict)
     endings: Endings = Field(default_factory=dict)
 
@@ -94,7 +96,7 @@ class Profile(Section, frozen=True):
     gates: dict[Name, Gate] = Field(default_factory=dict)
 
     train: Train = Train()
-    network: Network = Network()
+    network: PpoNetwork = PpoNetwork()
     ppo: Ppo = Ppo()
     dqn: Dqn = Dqn()
     qnet: Qnet = Qnet()
@@ -110,11 +112,6 @@ class Profile(Section, frozen=True):
     @property
     def plays_bundled_game(self) -> bool:
         return self.game.command is None and not self.window.attach
-
-    @property
-    def default_source(self) -> SourceName:
-        """The fastest source, unless that would stand in for a game that the user named."""
-        return ("pixels" if self.picture else "sim") if self.plays_bundled_game else "window"
 
     @property
     def keys(self) -> tuple[str, ...]:

@@ -82,6 +82,11 @@ class ObjectClass(Section, frozen=True):
     heading: Literal["tip", "axis", "core"] | None = None
     """A blob points from its centre to its farthest pixel, along its long axis, or to its core."""
 
+    @property
+    def has_heading(self) -> bool:
+        posed = self.sprite is not None and (self.sprite.turns > 1 or self.sprite.mirror)
+        return bool(self.heading or self.python or posed)
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not self.foreground or self.sprite or self.python:

@@ -16,7 +16,7 @@ from playglass.errors import suggest
 from playglass.profile.fields import KeyProblem, Name, PerSource, Section, Share
 
 MAX_STATES = 1_000_000
-AlgoName = Literal["ppo", "dqn", "qnet", "qtable"]
+
 Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=2048)], ...], Field(max_length=8)]
 
 
@@ -28,9 +28,9 @@ def _default(value: object) -> Any:
 class Train(Section, frozen=True):
     """What every training shares."""
 
-    algo: AlgoName | None = None
-    """The default is `dqn` on `window`, with a `[picture]`, or for up to 200,000 `--steps`;
-    otherwise `ppo`."""
+    algo: str | None = None
+    """The [learner](learners.md). The default is `dqn` on `window`, with a `[picture]`, or for up
+    to 200,000 `--steps`; otherwise `ppo`."""
     minutes: PerSource[PositiveFloat] = _default({"sim": 1, "pixels": 2, "window": 5})
     """The budget, if none is given."""
     instances: PerSource[PositiveInt] = _default({"sim": 64, "pixels": 8})
@@ -45,7 +45,7 @@ class Train(Section, frozen=True):
     """Log to TensorBoard too."""
 
 
-class Network(Section, frozen=True):
+class PpoNetwork(Section, frozen=True):
     """PPO's network."""
 
     shared: Widths = (128, 128)

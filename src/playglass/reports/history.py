@@ -10,12 +10,13 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.desktop.pacing import LATE_SHARE
 from playglass.learn.ppo import KL_STOP
+from playglass.learn.registry import LEARNERS
 from playglass.reports import charts
 from playglass.reports.charts import Chart
-from playglass.reports.wording import SOURCES
 from playglass.runs import folder
 from playglass.runs.files import read_json
 from playglass.runs.logs import read_numbers
+from playglass.sources.registry import SOURCES
 
 _EPISODES_NOTE = "Training episodes, with exploration. Short ones are the first to finish."
 _LOGARITHMIC = ("value_loss", "cost", "td_loss")
@@ -101,13 +102,13 @@ def behaviour_charts(history: History) -> list[Chart]:
     profile, cycles, play = history.profile, history.logs[folder.CYCLES], history.play
     result = []
     if play is not None:
-        where = f"{play['steps']:,} steps of evaluation in {SOURCES[play['source']]}"
+        where = f"{play['steps']:,} steps of evaluation in {SOURCES[play['source']].in_words}"
         if profile.tracking.player is not None:
             uri = charts.heat_map(np.array(play["visits"]), profile.game.size, _backdrop(history))
             result.append(Chart("Where the player went", f"{where}. Yellow is most often.", uri))
         if mapped := play["value_map"]:
             uri = charts.value_map(np.array(mapped["values"], float), np.array(mapped["moves"]))
-            kind = "V" if history.run.facts["algo"] == "ppo" else "Mean Q"
+            kind = LEARNERS[history.run.facts["algo"]].value_name
             note = f"{kind} and the greedy move, had the player stood on each tile."
             note += f" The mean of {mapped['steps']} steps."
             result.append(Chart("Value map", note, uri))

@@ -38,9 +38,7 @@ def draw_scene(
         colour = _COLOURS[index % len(_COLOURS)]
         found, wanted = scene.objects[row, index, : scene.counts[row, index]], profile.objects[name]
         for x, y, width, height, _, heading in found.tolist():
-            if wanted.heading or (
-                wanted.sprite and (wanted.sprite.turns > 1 or wanted.sprite.mirror)
-            ):
+            if wanted.has_heading and (heading or not wanted.python):
                 reach = max(width, height)
                 tip = at(x + reach * math.cos(heading), y + reach * math.sin(heading))
                 cv2.arrowedLine(picture, at(x, y), tip, colour, 1, cv2.LINE_AA)

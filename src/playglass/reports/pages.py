@@ -11,6 +11,7 @@ from playglass.reports.charts import Chart
 from playglass.reports.history import History
 from playglass.runs.files import write_atomically
 from playglass.runs.folder import Run
+from playglass.sources.registry import SOURCES
 
 
 def write_run_report(runs: Sequence[Run], path: Path) -> None:
@@ -64,5 +65,5 @@ def _write(path: Path, template: str, **values: Any) -> None:
         "interval": wording.interval,
     }
     pages.filters |= {"protocol": wording.protocol, "thousands": "{:,}".format}
-    pages.globals["SOURCES"] = wording.SOURCES
+    pages.globals["SOURCES"] = SOURCES
     write_atomically(path, pages.get_template(template).render(values).encode(errors="replace"))

@@ -2,12 +2,6 @@
 
 from typing import Any
 
-SOURCES = {
-    "sim": "the simulator",
-    "pixels": "frames drawn off screen",
-    "window": "real windows",
-}
-
 
 def number(value: float | None, sign: str = "") -> str:
     if value is None:

@@ -57,11 +57,16 @@ def parse_versioned(
         found = document["format"]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise RunError(f"{origin} is damaged, or was not written by playglass.") from None
-    if found != version:
+    if found not in range(1, version + 1):
         raise RunError(
-            f"{origin} has format {found!r:.20}, and this playglass reads {version}. Upgrade "
+            f"{origin} has format {found!r:.20}, and this playglass reads up to {version}. Upgrade "
             "playglass."
         )
+    check_shape(document, origin, shape)
+    return document
+
+
+def check_shape(document: dict[str, Any], origin: Path, shape: type[Shape]) -> None:
     try:
         shape.model_validate_json(json.dumps(document))
     except ValidationError as error:
@@ -71,7 +76,6 @@ def parse_versioned(
             f"{origin} is damaged, or is another kind of file ({place}: {problem['msg']}). "
             "Restore it from a copy."
         ) from None
-    return document
 
 
 def read_json(path: Path, version: int, shape: type[Shape] = Shape) -> dict[str, Any]:

@@ -24,7 +24,7 @@ CREATE TABLE moments (time_s REAL, png BLOB, title TEXT, popup TEXT, keys TEXT, 
 _COMMIT_EVERY = 25
 
 
-class Moment(NamedTuple):
+class RecordedFrame(NamedTuple):
     time_s: float
     frame: Array | None
     """BGRA [H, W, 4], or None where the game exited."""
@@ -50,7 +50,7 @@ class Recorder:
             )
             self._file.commit()
 
-    def add(self, moment: Moment) -> None:
+    def add(self, moment: RecordedFrame) -> None:
         png = None
         if moment.frame is not None:
             picture: Array = cv2.cvtColor(moment.frame, cv2.COLOR_BGRA2BGR)
@@ -85,7 +85,7 @@ class Recorder:
                 raise OSError(str(error)) from None
 
 
-def read_recording(path: str | os.PathLike[str]) -> Iterator[Moment]:
+def read_recording(path: str | os.PathLike[str]) -> Iterator[RecordedFrame]:
     """Yield its moments in order. Reading one runs nothing."""
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on over-long names
         raise RunError(f"There is no recording {path}. Make one with `playglass record`.")
@@ -109,7 +109,7 @@ def read_recording(path: str | os.PathLike[str]) -> Iterator[Moment]:
                     frame = cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)
                 held = {str(key): float(share) for key, share in json.loads(keys).items()}
                 np.asarray_chkfinite([time_s, x, y, *held.values()], float)
-                yield Moment(
+                yield RecordedFrame(
                     float(time_s),
                     frame,
                     str(title),

@@ -7,11 +7,10 @@ from pydantic import BaseModel, Field
 from playglass.profile.acting import MAX_ACTIONS, MAX_GROUPS
 from playglass.profile.fields import SourceName
 from playglass.profile.observing import MAX_OBSERVATION, PictureSide
-from playglass.profile.training import AlgoName
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 Seconds = Annotated[float, Field(ge=0)]
-Image = tuple[list[Count], list[int], list[float], list[list[Count]], list[int]]
+Image = tuple[list[Count], list[int], list[float], list[list[Count]], list[int], list[Count]]
 
 
 class Shape(BaseModel, strict=True, allow_inf_nan=False, defer_build=True):
@@ -26,7 +25,7 @@ class _Origin(Shape):
 
 
 class PolicyFacts(_Origin):
-    algo: AlgoName
+    algo: str
     game_size: tuple[Count, Count]
     observation_size: int = Field(ge=0, le=MAX_OBSERVATION)
     action_sizes: list[Annotated[int, Field(ge=1, le=MAX_ACTIONS)]] = Field(
@@ -78,7 +77,7 @@ class ResumeFacts(Shape):
 
 class RunFacts(_Origin):
     created: str
-    algo: AlgoName
+    algo: str
     instances: Count
     seed: Count
     speed: float = Field(gt=0)

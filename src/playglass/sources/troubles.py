@@ -4,6 +4,7 @@ from playglass.desktop.contract import WindowInfo
 from playglass.profile.schema import Profile
 from playglass.scene import Scene
 
+NO_WINDOW = "opened no window"
 BLANK = (
     "shows a black or blank picture. If it draws with a GPU, switch it to software rendering; "
     "if it is only slow, raise window.launch_s"
@@ -16,9 +17,9 @@ FROZEN = (
 
 def no_window(open_ones: list[WindowInfo]) -> str:
     if not open_ones:
-        return "opened no window. If it is only slow, raise window.launch_s"
+        return f"{NO_WINDOW}. If it is only slow, raise window.launch_s"
     listed = "; ".join(map(str, open_ones))
-    return f"opened no window that fits [window]. These are open: {listed}"
+    return f"{NO_WINDOW} that fits [window]. These are open: {listed}"
 
 
 def exited(code: int, in_play: bool) -> str:

@@ -71,10 +71,10 @@ def _doctor(profile: str) -> None:
 
 
 def _train(profile: str, minutes: float) -> None:
+    from playglass.evaluation.metrics import Metrics
     from playglass.reports.wording import number
-    from playglass.workflows.judging.metrics import Metrics
-    from playglass.workflows.train import Listener
-    from playglass.workflows.training.loop import Progress
+    from playglass.training.actor import Progress
+    from playglass.training.session import Listener
 
     class Teller(Listener):
         def progressed(self, progress: Progress) -> None:

@@ -11,11 +11,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from playglass.errors import PlayglassError, require_extra
+from playglass.errors import PlayglassError, check_range, require_extra
 from playglass.profile.catalogue import bundled_names
 from playglass.runs.files import write_atomically
-from playglass.workflows.limits import check_range
-from playglass.workflows.signals import stop_signals
+from playglass.signals import stop_signals
 
 if TYPE_CHECKING:
     from playglass.studio.session import Session

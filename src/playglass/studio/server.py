@@ -15,7 +15,7 @@ from starlette.concurrency import run_in_threadpool
 
 from playglass.errors import PlayglassError
 from playglass.profile.fields import Share
-from playglass.profile.problems import Layer, explain
+from playglass.profile.problems import Fragment, explain
 from playglass.studio.forms import FORMS
 from playglass.studio.inputs import key_names
 from playglass.studio.session import Session
@@ -52,7 +52,7 @@ def make_app(session: Session, port: int, token: str) -> FastAPI:
 def _refusal(_: Request, error: Exception) -> Response:
     message = str(error)
     if isinstance(error, ValidationError):
-        message = explain(error, [Layer("", {})]).lstrip(": ")
+        message = explain(error, [Fragment("", {})]).lstrip(": ")
     elif isinstance(error, RequestValidationError):
         message = "{0[loc]}: {0[msg]}.".format(error.errors()[0])
     return JSONResponse({"error": message}, 400)

@@ -15,7 +15,7 @@ from playglass.errors import GameError, PlayglassError
 from playglass.profile.fields import KEYS
 from playglass.profile.schema import Profile
 from playglass.sources import troubles
-from playglass.sources.choose import open_desktop
+from playglass.sources.desktops import open_desktop
 
 FRAME_S, KEPT_EVERY_S, HISTORY_BYTES = 1 / 30, 0.1, 250e6
 _PRESS_S, _UNWATCHED_S = 0.035, 2.0

@@ -4,31 +4,26 @@ from collections.abc import Callable
 from typing import Any
 
 from playglass.desktop.display import has_xvfb
-from playglass.profile.fields import SourceName
+from playglass.evaluation.budget import affordable
+from playglass.evaluation.contest import contest, line_up
+from playglass.evaluation.league import league, points_metric
+from playglass.evaluation.meter import Meter, metered
+from playglass.evaluation.promotion import promote
+from playglass.evaluation.values import ValueMap, has_value_map
 from playglass.profile.loader import load_profile
+from playglass.reports.clip import Clip
 from playglass.reports.pages import write_run_report
 from playglass.runs import folder
 from playglass.runs.files import write_json
-from playglass.workflows.evaluate import contest, line_up
-from playglass.workflows.judging.budget import affordable
-from playglass.workflows.judging.clip import Clip
-from playglass.workflows.judging.league import league, points_metric
-from playglass.workflows.judging.meter import Meter, metered
-from playglass.workflows.judging.promotion import promote
-from playglass.workflows.judging.values import ValueMap, has_value_map
-
-_WHERE = {
-    "sim": "in the simulator",
-    "pixels": "on drawn pixels, since there are no private displays here",
-    "window": "in real windows",
-}
+from playglass.sources.contract import Kind
+from playglass.sources.registry import SOURCES, Pixels, Windows
 
 
 def close_run(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> None:
     """In a hurry, only what the simulator can do quickly is done."""
     claim = folder.lock(run.path)
     try:
-        can_judge = not hurry or run.facts["source"] == "sim"
+        can_judge = not hurry or not SOURCES[run.facts["source"]].has_frames
         if can_judge and run.summary["last_optimized_checkpoint"] is not None:
             announce("Validating the snapshots")
             promote(run)
@@ -43,14 +38,14 @@ def close_run(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> 
 
 
 def _judge(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> None:
-    bundled = run.profile.plays_bundled_game
-    sources: list[SourceName] = ["sim"] if bundled and run.facts["source"] == "sim" else []
+    bundled, own = run.profile.plays_bundled_game, SOURCES[run.facts["source"]]
+    sources: list[Kind] = [own] if bundled and not own.has_frames else []
     if not hurry:
-        real = has_xvfb() or run.facts["source"] == "window" or not bundled
-        sources.append("window" if real else "pixels")
+        real = has_xvfb() or own.real_time or not bundled
+        sources.append(Windows if real else Pixels)
     evaluations: list[dict[str, Any]] = []
     for source in sources:
-        announce(f"Playing the policy beside random {_WHERE[source]}")
+        announce(f"Playing the policy beside random in {source.in_words}")
         budget = affordable(run, source, 2, share=1 / 2, sim_episodes=100)
         game = metered(load_profile(run.profile, {"game.episode_s": budget.seconds}))
         players = line_up(game, ["random", run], seed=0, stochastic=False)
@@ -62,7 +57,7 @@ def _judge(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> Non
         evaluations.append(contest(game, players, source, budget.episodes, budget.copies, seed=0))
         clip.save(run.path)
         if source == sources[0]:
-            play: dict[str, Any] = {"source": source, "steps": meter.steps}
+            play: dict[str, Any] = {"source": source.name, "steps": meter.steps}
             play |= {"action_counts": meter.action_counts(), "visits": meter.visits.tolist()}
             play["value_map"] = value_map and value_map.mean()
             write_json(run.path / folder.PLAY, {"format": folder.FORMAT, **play}, indent=None)

@@ -6,18 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from playglass.checkup import verdicts
+from playglass.checkup.response import latencies
+from playglass.checkup.survey import Survey
+from playglass.checkup.verdicts import Check
 from playglass.desktop.pacing import Timing
+from playglass.envs import calibration
 from playglass.envs.arena import Arena
-from playglass.errors import GameError
+from playglass.errors import GameError, check_range
+from playglass.learn.registry import FOR_FEW_STEPS
+from playglass.policy.blueprint import blueprint
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
-from playglass.sources.choose import NORMAL, Speed, most_copies
-from playglass.workflows import calibration
-from playglass.workflows.checkup import verdicts
-from playglass.workflows.checkup.response import latencies
-from playglass.workflows.checkup.survey import Survey
-from playglass.workflows.checkup.verdicts import Check
-from playglass.workflows.limits import check_range
-from playglass.workflows.policies import blueprint
+from playglass.sources import troubles
+from playglass.sources.contract import NORMAL, Speed
+from playglass.sources.registry import Windows
 
 _COPIES, _LEAST_STEPS = 3, 300
 
@@ -33,8 +35,8 @@ def doctor(
     """Play at random until a life ends, or for `seconds`. Returns what `doctor --json` prints."""
     check_range("seconds", seconds, 1, 3600)
     game = load_profile(profile, overrides)
-    calibration.check_clock_control(game, "window", speed)
-    blueprint(game, "dqn")  # refuses symmetries that do not fit
+    calibration.check_clock_control(game, Windows, speed)
+    blueprint(game, FOR_FEW_STEPS)  # refuses symmetries that do not fit
     checks = []
     for check in _Visit(game, seconds, speed).checks():
         checks.append(check._asdict())
@@ -81,8 +83,8 @@ class _Visit:
 
     @contextlib.contextmanager
     def _open(self, copies: int, speed: Speed) -> Iterator[Arena]:
-        copies = min(copies, most_copies(self._profile, "window"))
-        with Arena(self._profile, "window", copies, speed=speed) as arena:
+        copies = min(copies, Windows.most_copies(self._profile))
+        with Arena(self._profile, Windows, copies, speed=speed) as arena:
             yield arena
 
     def _start(self, survey: Survey) -> None:
@@ -112,7 +114,7 @@ class _Visit:
 def _failed(stage: str, survey: Survey | None, error: GameError) -> Iterator[Check]:
     if stage == "start" and survey is not None:
         if survey.frame is None:
-            stage = "window" if "window" in str(error).partition(".")[0] else "launch"
+            stage = "window" if troubles.NO_WINDOW in str(error) else "launch"
         else:
             yield Check("launch", True, "The game is running.")
             yield verdicts.window(survey)

@@ -3,9 +3,9 @@
 from typing import Any
 
 from playglass.profile.catalogue import FOLDER, bundled_names, pretrained_file
-from playglass.profile.fields import SOURCES
 from playglass.profile.loader import load_profile
 from playglass.runs.checkpoint import load_checkpoint
+from playglass.sources.registry import SOURCES
 
 
 def list_profiles() -> list[dict[str, Any]]:
@@ -14,7 +14,7 @@ def list_profiles() -> list[dict[str, Any]]:
         {
             "name": profile.name,
             "description": profile.description,
-            "sources": list(SOURCES) if profile.game.simulator else ["window"],
+            "sources": [name for name, kind in SOURCES.items() if not kind.refusal(profile)],
             "path": str(FOLDER / f"{profile.name}.toml"),
             "pretrained": profile.pretrained and _provenance(profile.pretrained),
         }

@@ -9,8 +9,8 @@ from playglass.envs.versus import Rival
 from playglass.games import new_game
 from playglass.games.app import App
 from playglass.games.contract import INPUT
+from playglass.policy.loading import BOT, PolicyLike, resolve
 from playglass.profile.loader import load_profile
-from playglass.workflows.policies import BOT, PolicyLike, resolve
 
 
 def play(game: str, vs: PolicyLike = BOT, seed: int | None = None) -> None:

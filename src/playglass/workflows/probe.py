@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from playglass.envs.arena import EVALUATION, Arena, seed_stream
+from playglass.errors import check_range
+from playglass.evaluation.contest import line_up
+from playglass.evaluation.episodes import play_step
+from playglass.evaluation.meter import Meter, check_gates, metered
+from playglass.evaluation.metrics import Metrics
+from playglass.policy.loading import PolicyLike
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
-from playglass.sources.choose import source_name
-from playglass.workflows.evaluate import line_up
-from playglass.workflows.judging.episodes import play_step
-from playglass.workflows.judging.meter import Meter, check_gates, metered
-from playglass.workflows.judging.metrics import Metrics
-from playglass.workflows.limits import check_range
-from playglass.workflows.policies import PolicyLike
-from playglass.workflows.threads import quiet_libraries
+from playglass.sources.registry import choose_source
+from playglass.threads import quiet_libraries
 
 
 def probe(
@@ -34,7 +34,7 @@ def probe(
     (player,) = line_up(game, [policy], seed, stochastic)
     game = metered(player.profile)
     player.observers.append(meter := Meter(game))
-    with Arena(game, source_name(game, source), 1) as arena, quiet_libraries():
+    with Arena(game, choose_source(game, source), 1) as arena, quiet_libraries():
         arena.reset(seed_stream(seed, EVALUATION, 1))
         memory = arena.pilot.memory
         lowest, episodes = memory.readings[0].copy(), []
@@ -51,7 +51,7 @@ def probe(
     return {
         "profile": game.name,
         "policy": player.policy.name,
-        "source": arena.source_name,
+        "source": arena.kind.name,
         "steps": meter.steps,
         "stochastic": player.policy.rng is not None,
         "action_counts": meter.action_counts(),

@@ -11,16 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from playglass.desktop.shared import SharedDesktop
-from playglass.errors import GameError, Stopped
+from playglass.errors import GameError, Stopped, check_range
 from playglass.profile.fields import KEYS
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.profile.schema import Profile
 from playglass.runs.folder import slug
-from playglass.runs.recording import Moment, Recorder
+from playglass.runs.recording import RecordedFrame, Recorder
+from playglass.signals import stop_signals
 from playglass.sources import troubles
-from playglass.sources.choose import launcher_of
-from playglass.workflows.limits import check_range
-from playglass.workflows.signals import stop_signals
+from playglass.sources.desktops import launcher_of
 
 LONGEST_S, POLL_S = 0.04, 0.005
 """Frames are at most this far apart, so that the recording also serves a shorter step."""
@@ -71,7 +70,7 @@ class _Session:
         self._zero_s = time.perf_counter()
         self._launch()
 
-    def next_moment(self) -> Moment | None:
+    def next_moment(self) -> RecordedFrame | None:
         desktop, start_s = self._desktop, time.perf_counter()
         frame, title, popup = desktop.grab(), desktop.title(), desktop.popup()
         if frame is None:
@@ -86,13 +85,13 @@ class _Session:
         self.seconds += time.perf_counter() - start_s
         counts = Counter(key for keys, _ in looks for key in keys)
         held = {key: round(count / len(looks), 3) for key, count in counts.items()}
-        return Moment(start_s - self._zero_s, frame, title, popup, held, looks[-1][1])
+        return RecordedFrame(start_s - self._zero_s, frame, title, popup, held, looks[-1][1])
 
     def _launch(self) -> None:
         self._desktop.launch(int(time.time()))
         self._seen, self._give_up_s = False, time.perf_counter() + self._profile.window.launch_s
 
-    def _without_window(self, now_s: float) -> Moment | None:
+    def _without_window(self, now_s: float) -> RecordedFrame | None:
         time.sleep(POLL_S)
         code, profile = self._desktop.exit_code(), self._profile
         if not self._seen and (code is not None or now_s > self._give_up_s):
@@ -109,4 +108,4 @@ class _Session:
         self.over = profile.window.attach or not profile.ends_by("exit")
         if not self.over:
             self._launch()
-        return Moment(now_s - self._zero_s, None, "", None, {}, (0, 0))
+        return RecordedFrame(now_s - self._zero_s, None, "", None, {}, (0, 0))

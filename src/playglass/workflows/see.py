@@ -16,7 +16,7 @@ from playglass.profile.schema import Profile
 from playglass.reports.overlay import draw_scene
 from playglass.runs.files import write_atomically
 from playglass.scene import NO_SCREEN, Layout, Scene
-from playglass.sources.choose import source_name
+from playglass.sources.registry import Pixels, choose_source
 from playglass.vision.frames import as_png, read_image
 from playglass.vision.reader import Vision
 
@@ -57,14 +57,14 @@ def see(
 
 
 def _capture(profile: Profile, source: str | None) -> tuple[Array, str]:
-    name = source_name(profile, source)
+    kind = choose_source(profile, source)
     # The point of looking is to learn why the player is not found, so do not wait for it.
     kept = {"name", "game", "window", "colours", "objects", "background", "readings", "screens"}
     table = profile.model_dump(include=kept, exclude_none=True)
     table |= {"actions": {"none": {"idle": []}}, "features": {"last_action": {}}}
     table["window"]["frozen_s"] = 0
     bare = load_profile(Profile.model_validate(table), hooks=profile.hooks)
-    with Arena(bare, "pixels" if name == "sim" else name, 1) as arena:
+    with Arena(bare, kind if kind.has_frames else Pixels, 1) as arena:
         arena.reset([0])
         for _ in range(round(_WARM_UP_S / arena.profile.controls.step_s) + 1):
             if (frame := arena.source.frame(0)) is not None:

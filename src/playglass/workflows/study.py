@@ -6,16 +6,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from playglass.errors import RunError
+from playglass.errors import RunError, check_range
 from playglass.reports.pages import write_study_report
 from playglass.runs import folder
 from playglass.runs.files import write_json
-from playglass.workflows.limits import check_range
-from playglass.workflows.studies.cluster import check_address, run_on_cluster
-from playglass.workflows.studies.local import run_locally
-from playglass.workflows.studies.spec import load_study
-from playglass.workflows.studies.table import summarise, write_table
-from playglass.workflows.studies.trial import FORMAT, RUN, stored_result
+from playglass.studies.cluster import check_address, run_on_cluster
+from playglass.studies.local import run_locally
+from playglass.studies.spec import load_study
+from playglass.studies.table import summarise, write_table
+from playglass.studies.trial import FORMAT, RUN, stored_result
 
 STUDY, TABLE = "study.json", "table.csv"
 

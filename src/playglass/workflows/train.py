@@ -1,41 +1,25 @@
 """Train a policy, or go on with a run."""
 
-import contextlib
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from playglass.envs.arena import Arena
-from playglass.errors import GameError, PlayglassError, Stopped, TrainingError, require_extra
-from playglass.learn.algorithms import algorithm
-from playglass.learn.eye import check_device
+from playglass.envs import calibration
+from playglass.errors import PlayglassError, check_range, require_extra
+from playglass.learn.encoder import check_device
+from playglass.learn.registry import LEARNERS
+from playglass.policy.blueprint import new_model
+from playglass.policy.loading import PolicyLike
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.profile.schema import Profile
 from playglass.runs import folder
 from playglass.runs.folder import Run
-from playglass.sources.choose import NORMAL, source_name
-from playglass.workflows import calibration
-from playglass.workflows.limits import check_range
-from playglass.workflows.policies import PolicyLike, blueprint
-from playglass.workflows.remote import Local, Remote, Worker
-from playglass.workflows.signals import stop_signals
-from playglass.workflows.threads import quiet_libraries
-from playglass.workflows.training import planning
-from playglass.workflows.training.loop import ControlLoop, Progress
-from playglass.workflows.training.messages import Budget, HeadStart, Plan
-from playglass.workflows.training.pool import Pool
-from playglass.workflows.training.trainee import Trainee
-
-
-class Listener:
-    """Told how a training is going. Override what you need; keep it quick."""
-
-    def started(self, plan: Plan) -> None: ...
-
-    def progressed(self, progress: Progress) -> None: ...
-
-    def checking(self, what: str) -> None: ...
+from playglass.sources.contract import NORMAL
+from playglass.sources.registry import SOURCES, choose_source
+from playglass.training import planning
+from playglass.training.messages import Budget, HeadStart, Plan
+from playglass.training.session import Listener, run_training
 
 
 def train(
@@ -65,22 +49,22 @@ def train(
     check_range("seed", seed, 0, 2**62)
     check_range("instances", instances, 1, 2**20)
     game, listener = _on_device(load_profile(profile, overrides), device), listener or Listener()
-    where, policy = source_name(game, source), None
+    where, policy = choose_source(game, source), None
     calibration.check_clock_control(game, where, speed, pause)
-    budget = _budget(minutes, steps) or Budget(seconds=60 * game.train.minutes[where])
+    budget = _budget(minutes, steps) or Budget(seconds=60 * game.train.minutes[where.pace])
     if init is not None:
-        policy, game, algo = planning.starting_policy(init, game, algo)
-    algo = algo or planning.default_algo(game, where, steps)
-    algorithm(algo).model(*blueprint(game, algo))  # refuses what it cannot learn, early
+        policy, algo = planning.starting_policy(init, game, algo)
+    learner = planning.choose_learner(game, algo, where, steps)
+    new_model(game, learner)  # refuses what it cannot learn, early
     path = folder.default_path(game) if out is None else Path(out)
     folder.require_unused(path)
     recordings = [demos] if isinstance(demos, str | os.PathLike) else demos
-    head_start, game = planning.head_start(game, policy, recordings)
-    instances = instances or planning.default_copies(game, where, algo, steps)
+    head_start, game = planning.head_start(game, learner, policy, recordings)
+    instances = instances or planning.default_copies(game, where, learner, steps)
     if instances is None:
         carried = calibration.carried_copies(game, speed, listener.checking)
-        instances = planning.fewer_copies(game, where, algo, steps, carried)
-    plan = Plan(path, game, where, algo, instances, seed, budget, False, head_start, pause=pause)
+        instances = planning.fewer_copies(game, where, learner, steps, carried)
+    plan = Plan(path, game, where, learner, instances, seed, budget, False, head_start, pause=pause)
     planning.check_memory(plan)
     return _train(plan, speed, evaluate, listener)
 
@@ -99,7 +83,8 @@ def resume(
     old = Run(run)
     facts, budget = old.facts, _budget(minutes, steps)
     game = _on_device(load_profile(old.profile, hooks=hooks), device)
-    settings = (facts[key] for key in ("source", "algo", "instances", "seed"))
+    kinds = SOURCES.find(facts["source"]), LEARNERS.find(facts["algo"])
+    settings = *kinds, facts["instances"], facts["seed"]
     head_start = HeadStart(origin=facts["pretraining"])
     plan = Plan._make([old.path, game, *settings, budget, True, head_start, NORMAL, facts["pause"]])
     return _train(plan, facts["speed"], evaluate, listener or Listener())
@@ -126,18 +111,7 @@ def _train(plan: Plan, speed: float, evaluate: bool, listener: Listener) -> Run:
     if speed != 1:
         listener.checking("Measuring how much faster the game runs")
         plan = plan._replace(speed=calibration.true_speed(plan.profile, plan.instances, speed))
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(quiet_libraries(convolving=plan.source == "pixels"))
-        pool = Pool(plan) if plan.profile.selfplay.enabled else None
-        opponents = pool.opponents if pool else None
-        arena = stack.enter_context(
-            Arena(plan.profile, plan.source, plan.instances, opponents, plan.speed)
-        )
-        trainee: Worker = (
-            Remote(Trainee, plan, humble=True) if arena.real_time else Local(Trainee, plan)
-        )
-        stack.callback(trainee.close)
-        interrupted = _run_loop(plan, arena, pool, trainee, listener)
+    interrupted = run_training(plan, listener)
     run = Run(plan.path)
     run.profile.hooks.update(plan.profile.hooks)
     if evaluate:
@@ -145,33 +119,3 @@ def _train(plan: Plan, speed: float, evaluate: bool, listener: Listener) -> Run:
 
         close_run(run, listener.checking, hurry=interrupted)
     return run
-
-
-def _run_loop(
-    plan: Plan, arena: Arena, pool: Pool | None, trainee: Worker, listener: Listener
-) -> bool:
-    """Return whether the training was interrupted."""
-    start = trainee.submit("open").result()
-    failed = True
-    try:
-        loop = ControlLoop(plan, arena, pool, trainee, start)
-        with stop_signals() as stop:
-            listener.started(plan)
-            try:
-                loop.run(stop.is_set, listener.progressed)
-            except Stopped:
-                stop.set()
-            except GameError:
-                trainee.submit("finish", loop.wind_up(game_failed=True), "failed").result()
-                raise
-            status = "interrupted" if stop.is_set() else "finished"
-            trainee.submit("finish", loop.wind_up(game_failed=False), status).result()
-        failed = False
-    except TrainingError:
-        with contextlib.suppress(PlayglassError):
-            trainee.submit("fail").result()
-        raise
-    finally:
-        with contextlib.suppress(PlayglassError):
-            trainee.submit("close", failed).result()
-    return stop.is_set()

@@ -9,15 +9,15 @@ import numpy as np
 
 from playglass.desktop.screen import require_screen
 from playglass.envs.arena import EVALUATION, Arena, seed_stream
+from playglass.errors import check_range
+from playglass.evaluation.values import ValueMap
+from playglass.policy.loading import BOT, PolicyLike, opponents_of, resolve
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.reports.overlay import draw_scene, draw_values
 from playglass.reports.video import VideoFile
 from playglass.reports.viewer import Viewer
-from playglass.sources.choose import source_name
-from playglass.workflows.judging.values import ValueMap
-from playglass.workflows.limits import check_range
-from playglass.workflows.policies import BOT, PolicyLike, opponents_of, resolve
-from playglass.workflows.threads import quiet_libraries
+from playglass.sources.registry import choose_source
+from playglass.threads import quiet_libraries
 
 VIDEO_S = 20.0
 
@@ -40,7 +40,7 @@ def watch(
     check_range("seconds", seconds, 0.001, 1e7)
     check_range("seed", seed, 0, 2**63 - 1)
     game = load_profile(profile, overrides)
-    where = source_name(game, source)
+    where = choose_source(game, source)
     player, game = resolve(policy, game, np.random.default_rng(seed), stochastic)
     opponents = opponents_of(vs, game, seed, stochastic)
     value_map = ValueMap(player, game) if values else None
@@ -48,8 +48,8 @@ def watch(
         screen: Viewer | VideoFile
         if video is None:
             require_screen("Write a file instead, with --video play.mp4.")
-            caption = f"{player.name} plays {game.name} ({where})"
-            screen = Viewer(game.game.size, caption, paced=where != "window")
+            caption = f"{player.name} plays {game.name} ({where.name})"
+            screen = Viewer(game.game.size, caption, paced=not where.real_time)
             stack.callback(screen.close)
         else:
             screen, seconds = stack.enter_context(VideoFile(Path(video))), seconds or VIDEO_S

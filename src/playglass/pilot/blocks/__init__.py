@@ -1,0 +1,1 @@
+"""Feature blocks: the parts of an observation that a profile lists under [features]."""

@@ -1,0 +1,141 @@
+"""The sources by name, and which one a profile gets. Each imports its machinery when it opens."""
+
+import contextlib
+
+import psutil
+
+from playglass.desktop.pacing import RealClock
+from playglass.errors import PlayglassError
+from playglass.games import new_game
+from playglass.kinds import Registry
+from playglass.profile.schema import Profile
+from playglass.scene import Layout
+from playglass.sources.contract import NORMAL, Kind, Source, SourceKind, Speed
+from playglass.sources.desktops import open_desktop, shares_desktop
+from playglass.sources.lockstep import LockstepSource
+from playglass.sources.sim import SimSource
+
+SOURCES: Registry[SourceKind] = Registry(SourceKind, "source")
+_WINDOW_BYTES = 150e6  # a display and a small game
+
+
+@SOURCES.register
+class Sim(SourceKind):
+    name = pace = "sim"
+    in_words = "the simulator"
+    real_time, has_frames = False, False
+    eval_episodes, eval_copies = 100, 512
+
+    @staticmethod
+    def refusal(profile: Profile) -> str | None:
+        return None if profile.game.simulator else "needs a bundled game (game.simulator)"
+
+    @staticmethod
+    def most_copies(profile: Profile) -> int:
+        return 65_536
+
+    @staticmethod
+    def open(profile: Profile, copies: int, speed: Speed = NORMAL) -> Source:
+        return SimSource(profile, copies)
+
+    @staticmethod
+    def open_seats(profile: Profile, copies: int) -> LockstepSource:
+        return SimSource(profile, copies, seats=2)
+
+    @staticmethod
+    def scene_bytes(profile: Profile) -> int:
+        terrain = Layout(*profile.scene_sizes).empty_scene(1).terrain
+        shared = new_game(str(profile.game.simulator)).fixed_terrain
+        return SourceKind.scene_bytes(profile) - shared * terrain.nbytes
+
+
+@SOURCES.register
+class Pixels(SourceKind):
+    name = pace = "pixels"
+    in_words = "frames drawn off screen"
+    real_time, has_frames = False, True
+    eval_episodes, eval_copies = 10, 4
+
+    @staticmethod
+    def refusal(profile: Profile) -> str | None:
+        return Sim.refusal(profile)
+
+    @staticmethod
+    def most_copies(profile: Profile) -> int:
+        return 1024
+
+    @staticmethod
+    def open(profile: Profile, copies: int, speed: Speed = NORMAL) -> Source:
+        from playglass.sources.pixels import PixelsSource
+
+        return PixelsSource(profile, copies)
+
+    @staticmethod
+    def open_seats(profile: Profile, copies: int) -> LockstepSource:
+        from playglass.sources.pixels import PixelsSource
+
+        return PixelsSource(profile, copies, seats=2)
+
+
+@SOURCES.register
+class Windows(SourceKind):
+    name = pace = "window"
+    in_words = "real windows"
+    real_time, has_frames = True, True
+    eval_episodes, eval_copies = 4, 4
+
+    @staticmethod
+    def refusal(profile: Profile) -> str | None:
+        return None
+
+    @staticmethod
+    def most_copies(profile: Profile) -> int:
+        fitting = int(psutil.virtual_memory().total / _WINDOW_BYTES)
+        return 1 if shares_desktop(profile) else max(1, min(64, fitting))
+
+    @classmethod
+    def check_copies(cls, profile: Profile, copies: int) -> None:
+        if copies != 1 and shares_desktop(profile):
+            raise PlayglassError(
+                "Your desktop has one keyboard, so it runs one copy. Give --instances 1."
+            )
+        super().check_copies(profile, copies)
+
+    @staticmethod
+    def open(profile: Profile, copies: int, speed: Speed = NORMAL) -> Source:
+        from playglass.sources.window import WindowSource
+
+        with contextlib.ExitStack() as stack:
+            desktops = [
+                stack.enter_context(contextlib.closing(open_desktop(profile, speed.asked)))
+                for _ in range(copies)
+            ]
+            source = WindowSource(profile, desktops, RealClock(speed.measured))
+            stack.pop_all()
+        return source
+
+    @staticmethod
+    def open_seats(profile: Profile, copies: int) -> LockstepSource:
+        raise PlayglassError(
+            "A window has one keyboard, so only the game's own bot can play the other seat. Use "
+            "--source sim or pixels."
+        )
+
+
+def choose_source(profile: Profile, name: str | None) -> Kind:
+    """Check a source's name against a profile, or choose its default."""
+    default = default_source(profile)
+    kind = SOURCES.find(name) if name else default
+    if refusal := kind.refusal(profile):
+        raise PlayglassError(
+            f"The {kind.name} source cannot play {profile.name}: it {refusal}. Use --source "
+            f"{default.name}."
+        )
+    return kind
+
+
+def default_source(profile: Profile) -> Kind:
+    """Return the fastest source, unless that would stand in for a game that the user named."""
+    if not profile.plays_bundled_game:
+        return Windows
+    return Pixels if profile.picture else Sim

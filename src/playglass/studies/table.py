@@ -1,0 +1,73 @@
+"""Sum a study's trials up. The seed is the unit: each trial gives one value of each metric."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from playglass import stats
+from playglass.evaluation.metrics import bounded_interval
+from playglass.profile.loader import load_profile
+from playglass.runs.logs import write_csv
+from playglass.studies.spec import Trial
+
+
+def summarise(trials: list[Trial], results: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return a row for each variant, compared with the first."""
+    groups: dict[str, list[tuple[Trial, dict[str, Any]]]] = {}
+    for trial, result in zip(trials, results, strict=True):
+        groups.setdefault(trial.variant, []).append((trial, result))
+    rows: list[dict[str, Any]] = []
+    first: dict[str, stats.Floats] = {}
+    paired = all(result["paired"] for result in results)
+    for name, group in groups.items():
+        trial, own = group[0][0], [result for _, result in group]
+        values = {m: np.array([r["metrics"][m]["mean"] for r in own]) for m in own[0]["metrics"]}
+        first = first or values
+        against = {
+            metric: stats.contrast(
+                stats.difference(samples, first[metric], paired),
+                samples,
+                first[metric],
+                trial.profile.higher_is_better(metric),
+            )
+            for metric, samples in values.items()
+            if rows and metric in first
+        }
+        played = load_profile(trial.profile, {"game.episode_s": own[0]["episode_s"]})
+        gated = [r["passed_gates"] for r in own if r["passed_gates"] is not None]
+        rows.append(
+            {
+                "variant": name,
+                "profile": trial.profile.name,
+                "source": trial.source,
+                "policy": trial.policy,
+                "stochastic": trial.judging["stochastic"],
+                "seeds": [each.seed for each, _ in group],
+                "episodes": own[0]["episodes"],
+                "episode_s": own[0]["episode_s"],
+                "steps": round(np.mean([r.get("recorded_interactions", 0) for r in own])),
+                "passed_gates": sum(gated) if gated else None,
+                "metrics": {
+                    metric: bounded_interval(played, metric, samples)
+                    | stats.describe(samples)
+                    | {"values": samples.tolist()}
+                    for metric, samples in values.items()
+                },
+                "against_first": against or None,
+                "verdict": against.get(next(iter(values)), {}).get("verdict"),
+            }
+        )
+    return rows
+
+
+def write_table(path: Path, title: str, rows: list[dict[str, Any]]) -> None:
+    own, gap = ("mean", "low", "high", "median", "std"), ("mean", "low", "high", "verdict")
+    header = ["study", "variant", "metric", *own, "difference", "difference_low", "difference_high"]
+    lines = [[*header, "verdict", *(f"seed_{seed}" for seed in rows[0]["seeds"])]]
+    for row in rows:
+        for metric, figures in row["metrics"].items():
+            against = (row["against_first"] or {}).get(metric, {})
+            cells = [*map(figures.get, own), *map(against.get, gap), *figures["values"]]
+            lines.append([title, row["variant"], metric, *cells])
+    write_csv(path, lines)
