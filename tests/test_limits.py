@@ -36,7 +36,9 @@ CLICKS = {f"actions.a.c{i}": {"grid": [64, 64], "region": [0, 0, 9, 9]} for i in
 )
 def test_a_training_past_a_limit_is_refused_and_writes_nothing(tmp_path, options, sets, expected):
     with pytest.raises(PlayglassError, match=expected):
-        playglass.train("spaceprox", out=tmp_path / "run", overrides=SMALL | sets, **options)
+        playglass.train(
+            playglass.load_profile("spaceprox", SMALL | sets), out=tmp_path / "run", **options
+        )
     assert not list(tmp_path.iterdir())
 
 

@@ -18,6 +18,10 @@ class GameError(PlayglassError):
     """A game, its window or its display does not work."""
 
 
+class NoNewLife(GameError):
+    """An attached game cannot be brought to the start of another life."""
+
+
 class Stopped(PlayglassError):
     """The user pressed the key that stops everything."""
 

@@ -25,10 +25,18 @@ ROW = record(
     camera_x="f4",
     camera_y="f4",
     bridged="?",
+    blank="u8",
+    reward="f8",
+    outcome="i4",
 )
 """`still` counts the latest steps in which a real window's picture did not change. The camera's
 motion is that since the last frame. A suspension is `bridged` if the game itself caused it, by a
-dialog or a fade: what shows after it is then the outcome of the last action before it."""
+dialog or a fade: what shows after it is then the outcome of the last action before it.
+`blank` has a bit for each reading whose place shows nothing. `reward` and `outcome` are an
+emulated game's own account of the last step; the agent is never shown them."""
+
+GOES_ON, LIFE_LOST, TERMINATED, TRUNCATED = range(4)
+"""A row's outcome."""
 OBJECT = record(x="f4", y="f4", width="f4", height="f4", area="f4", heading="f4")
 """The heading is in radians, clockwise from the right; 0 unless the profile asks for it."""
 CONTROLS = record(keys="u8", x="f4", y="f4", pointing="?", shift_x="f4", shift_y="f4")

@@ -44,12 +44,44 @@ def mean_interval(samples: ArrayLike) -> Estimate:
     return _around(values.mean(), _mean_variance(values), len(values) - 1)
 
 
-def rate_interval(outcomes: ArrayLike, method: str = "wilson") -> Estimate:
-    """Wilson's interval for the share of outcomes that are 1."""
+def rate_interval(outcomes: ArrayLike, corrected: bool = False) -> Estimate:
+    """Wilson's interval for the mean of outcomes from 0 to 1, with or without continuity
+    correction."""
     values = np.asarray(outcomes, float)
-    test = stats.binomtest(round(values.sum()), len(values))
-    low, high = test.proportion_ci(CONFIDENCE, method=method)
-    return Estimate(float(values.mean()), float(low), float(high))
+    share, n, z = float(values.mean()), len(values), float(special.ndtri((1 + CONFIDENCE) / 2))
+
+    def bound(way: int) -> float:
+        p = share + way * corrected / (2 * n)
+        if way * (p - 0.5) >= 0.5:
+            return max(0.0, way)
+        return (p + z * z / (2 * n) + way * z * math.sqrt(p * (1 - p) / n + (z / (2 * n)) ** 2)) / (
+            1 + z * z / n
+        )
+
+    return Estimate(share, bound(-1), bound(1))
+
+
+def rare_event_reach(samples: Floats, least: float, most: float) -> tuple[float, float]:
+    """Return how far below and above the samples' mean a rare event could put the true one.
+
+    Where most samples are equal, their spread says little about the few that are not, or that did
+    not occur at all. The share of those gets Wilson's bound. If there are none, they could be as
+    far off as `least` or `most`.
+    """
+    values, counts = np.unique(samples, return_counts=True)
+    usual = values[counts.argmax()]
+    if len(samples) < 2 or 2 * counts.max() <= len(samples):
+        return 0.0, 0.0
+    share = rate_interval(odd := samples != usual)
+    if not odd.any():
+        return share.high * max(0.0, usual - least), share.high * max(0.0, most - usual)
+    reach = (share.high - share.mean) * float((samples[odd] - usual).mean())
+    return max(0.0, -reach), max(0.0, reach)
+
+
+def widened(estimate: Estimate, below: float, above: float) -> Estimate:
+    mean, low, high = estimate
+    return Estimate(mean, min(low, mean - below), max(high, mean + above))
 
 
 def iqm_interval(samples: Floats) -> Estimate:
@@ -88,7 +120,7 @@ def improvement(samples: Floats, baseline: Floats) -> Estimate:
 
 def rate_difference(outcomes: Floats, baseline: Floats) -> Estimate:
     """Newcombe's interval with continuity correction. Ignoring any pairing makes it cautious."""
-    a, b = rate_interval(outcomes, "wilsoncc"), rate_interval(baseline, "wilsoncc")
+    a, b = rate_interval(outcomes, corrected=True), rate_interval(baseline, corrected=True)
     gap = a.mean - b.mean
     below = math.hypot(a.mean - a.low, b.high - b.mean)
     return Estimate(gap, gap - below, gap + math.hypot(a.high - a.mean, b.mean - b.low))

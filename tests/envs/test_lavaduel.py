@@ -122,7 +122,7 @@ def test_an_opponent_that_is_passed_in_plays_as_it_would_through_pettingzoo():
         size=(playglass.make(profile).observation_space.shape[0], 9)
     )
 
-    def act(observations):
+    def act(observations, keys=None):
         return (observations @ weights).argmax(axis=-1)[..., None]
 
     env = playglass.make_parallel(profile)

@@ -94,7 +94,9 @@ def test_a_window_runs_report_shows_its_timing(tmp_path, tidy):
 def test_every_learner_gets_its_own_charts_and_a_value_map(tmp_path, monkeypatch, algo, chart):
     monkeypatch.setattr(shutil, "which", lambda _: None)
     sets = SMALL | {"game.episode_s": 1, "qnet.cycle_steps": 60, "qtable.cycle_steps": 60}
-    run = playglass.train("lavaduel-classic", algo=algo, steps=130, out=tmp_path, overrides=sets)
+    run = playglass.train(
+        playglass.load_profile("lavaduel-classic", sets), algo=algo, steps=130, out=tmp_path
+    )
     charts = Page(run.path / "report.html").charts
     assert {chart, "Value map"} < set(charts)
     assert "Entropy" not in charts

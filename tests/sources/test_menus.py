@@ -271,11 +271,44 @@ def test_each_screen_has_its_own_time_out():
     assert rig.until(LOST) * 0.05 == pytest.approx(20, abs=0.2)
 
 
-def test_a_life_can_be_given_up_by_keys_in_place_of_a_launch():
-    rig = Rig({"window.restart": ["q", "y"]})
+SCORED = {"readings.score.title": r"(\d+)", "window.restart": ["q", "y"]}
+
+
+def at_the_time_limit(overrides, restart_works):
+    """Play to a score of 50, and then give the life up."""
+    rig = Rig(overrides)
+    for score in (0, 50):
+        rig.game.state = f"play {score}"
+        rig.step()
     rig.source.restart(0, 7, fresh=False)
+    while restart_works and "y" not in rig.game.held:
+        rig.step()
+    rig.game.state = "play 0" if restart_works else rig.game.state
+    return rig
+
+
+def test_a_life_can_be_given_up_by_keys_in_place_of_a_launch():
+    rig = at_the_time_limit(SCORED, restart_works=True)
     rig.until(PLAYING)
     assert ([key for key, _ in rig.game.presses][2:], rig.game.launches) == (["q", "y"], [40])
+
+
+@pytest.mark.parametrize("overrides", [SCORED, {"window.restart": ["q", "y"]}])
+def test_keys_that_do_not_restart_the_game_are_followed_by_a_launch(overrides):
+    rig = at_the_time_limit(overrides, restart_works=False)
+    rig.until(PLAYING)
+    assert rig.game.launches == [40, 7]
+
+
+@pytest.mark.parametrize(("restart", "fix"), [([], "Put the keys"), (["q"], "Check those steps")])
+def test_an_attached_game_never_begins_a_life_within_the_last(restart, fix):
+    attached = SCORED | {"window": {"attach": True, "title": "play", "restart": restart}}
+    with pytest.raises(GameError, match=fix):
+        at_the_time_limit(attached, restart_works=False).until(PLAYING)
+    rig = at_the_time_limit(attached, restart_works=False)
+    assert {rig.step()[0] for _ in range(10)} == {RESETTING}
+    rig.game.state = "over"  # it ends by itself
+    rig.until(PLAYING)
 
 
 def test_a_popup_is_a_screen_and_an_unknown_one_is_never_played_through():

@@ -167,7 +167,7 @@ def test_a_bar_fills_any_way_and_is_unreadable_when_covered(fills, turns):
         ("Score 1,234,567 |", 1234567),
         ("Score 12 500 |", 12500),
         ("Score 1.25 |", 1.25),
-        ("Score 1,5 |", math.nan),
+        ("Score 1,5 |", 1.5),
     ],
 )
 def test_a_title_may_group_its_thousands(title, value):

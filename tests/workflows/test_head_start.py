@@ -96,7 +96,12 @@ def test_training_starts_from_the_players_actions_and_says_so(result, tmp_path, 
         "ppo.learning_rate": 2e-3,
     }
     run = playglass.train(
-        "spaceprox", algo=algo, demos=result, steps=16, out=tmp_path, overrides=sets, evaluate=False
+        playglass.load_profile("spaceprox", sets),
+        algo=algo,
+        demos=result,
+        steps=16,
+        out=tmp_path,
+        evaluate=False,
     )
     shown = load_demos(run.profile, [result])
     assert (
@@ -174,12 +179,11 @@ def test_a_policy_on_pixels_trains_resumes_exactly_and_plays_in_gymnasium(tmp_pa
     def train(name, steps):
         sets = PIXELS | features | {"ppo": {"rollout_steps": 16, "epochs": 1}}
         return playglass.train(
-            "spaceprox",
+            playglass.load_profile("spaceprox", sets),
             algo=algo,
             steps=steps,
             instances=2,
             out=tmp_path / name,
-            overrides=sets,
             evaluate=False,
         )
 

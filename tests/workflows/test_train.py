@@ -20,6 +20,7 @@ from helpers import (
 import playglass
 from playglass.errors import GameError, RunError, TrainingError
 from playglass.learn.replay import STEP
+from playglass.learn.rollout import RolloutBuffer
 from playglass.runs import folder
 from playglass.runs.checkpoint import load_checkpoint
 from playglass.training import session
@@ -29,7 +30,9 @@ SHORT_LIVES = SMALL | {"game.episode_s": 1}
 
 
 def train(out, profile="spaceprox", overrides=SHORT_LIVES, **options):
-    return playglass.train(profile, out=out, overrides=overrides, evaluate=False, **options)
+    return playglass.train(
+        playglass.load_profile(profile, overrides), out=out, evaluate=False, **options
+    )
 
 
 def test_the_reference_experiments_accounting(tmp_path):
@@ -109,11 +112,15 @@ def test_a_folder_in_use_is_refused_and_left_alone(tmp_path):
 
 @pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
 @pytest.mark.parametrize("algo", ["ppo", "dqn", "qnet", "qtable"])
-def test_overflow_stops_every_learner_and_keeps_the_last_good_checkpoint(tmp_path, algo):
+def test_overflow_stops_every_learner_and_keeps_the_last_good_checkpoint(
+    tmp_path, algo, monkeypatch
+):
     sets = SMALL | {"reward.living.weight": 0.125, "qnet.cycle_steps": 60, "qtable.cycle_steps": 60}
     run = train(tmp_path, "lavaduel-classic", sets, algo=algo, steps=128)
-    profile = tmp_path / "profile.toml"
-    profile.write_text(profile.read_text().replace("weight = 0.125", "weight = 1e39"))
+    take = RolloutBuffer.take
+    monkeypatch.setattr(
+        RolloutBuffer, "take", lambda b: (r := take(b))._replace(rewards=r.rewards + np.inf)
+    )
     with pytest.raises(
         TrainingError, match=f"{algo}'s numbers overflowed. The last good checkpoint is kept"
     ):

@@ -76,15 +76,24 @@ def train(
         )
     if resume is None and profile is None:
         raise PlayglassError("Name a profile, as in: playglass train spaceprox")
-    game = None if profile is None else playglass.load_profile(profile, sets)
+    if profile is not None:
+        playglass.load_profile(profile, sets)  # a mistake is told before anything slow is loaded
     from playglass.cli.progress import TrainingDisplay
 
     with TrainingDisplay() as display:
         chosen |= {"minutes": minutes, "steps": steps, "evaluate": evaluate, "listener": display}
         chosen["device"] = device
-        run = playglass.train(game, **chosen) if game else playglass.resume(str(resume), **chosen)
+        run = (
+            playglass.train(profile, overrides=sets, **chosen)
+            if profile
+            else playglass.resume(str(resume), **chosen)
+        )
     page = str(run.path / "report.html") if evaluate else None
-    emit({"run": str(run.path), "report": page, **run.summary}, as_json, "run")
+    emit(
+        {"run": str(run.path), "report": page, "algo": run.facts["algo"], **run.summary},
+        as_json,
+        "run",
+    )
 
 
 @app.command("eval")

@@ -12,7 +12,7 @@ from rich.table import Table
 
 from playglass.cli.terminal import console
 from playglass.profile.judging import PROBE_MEASURES
-from playglass.reports.wording import interval, number, protocol
+from playglass.reports.wording import caveats, interval, number, protocol
 
 Result = dict[str, Any]
 
@@ -47,7 +47,8 @@ def sight(result: Result) -> None:
         ] or [(name, "not found")]
     _table(("", "x", "y", "width", "height"), rows)
     for name, value in result["readings"].items():
-        _say(f"{name}: {'unreadable' if value is None else f'{value:.10g}'}")
+        why = result["unreadable"].get(name)
+        _say(f"{name}: unreadable, since {why}." if value is None else f"{name}: {value:.10g}")
 
 
 def _spread(figures: Result) -> str:
@@ -88,8 +89,8 @@ def evaluation(result: Result) -> None:
     _comparison(result["results"], "policy")
     _verdicts(result["results"], "policy")
     for each in result["results"]:
-        if each["trained_on"] not in (None, result["source"]):
-            _say(f"{each['policy']} was trained on {each['trained_on']}.")
+        if each["algo"]:
+            _say(f"{each['policy']} was trained by {each['algo']} on {each['trained_on']}.")
         _help_given(each, each["policy"])
         if each["passed_gates"] is False:
             _say(f"{each['policy']} did not pass its gates.")
@@ -98,6 +99,8 @@ def evaluation(result: Result) -> None:
 
 
 def _help_given(result: Result, name: str) -> None:
+    for caveat in caveats(result, name):
+        _say(caveat)
     if result["pretraining"]:
         _say(f"{name} started from {result['pretraining']}.")
     if result["clock_control"]:
@@ -136,12 +139,19 @@ def study(result: Result) -> None:
     )
     _comparison(result["variants"], "variant")
     _verdicts(result["variants"], "variant")
+    for row in result["variants"]:
+        if row["algo"]:
+            _say(f"{row['variant']} was trained by {row['algo']}.")
+        for caveat in caveats(row, row["variant"]):
+            _say(caveat)
     _say(f"\nTable:  {result['table']}\nReport: {result['report']}")
 
 
 def probe(result: Result) -> None:
+    by = f" ({result['algo']})" if result["algo"] else ""
     _say(
-        f"{result['policy']} in {result['profile']} on {result['source']}: {result['steps']} steps"
+        f"{result['policy']}{by} in {result['profile']} on {result['source']}: "
+        f"{result['steps']} steps"
     )
     rows = [
         (f"actions: {group}", "  ".join(f"{name} {count}" for name, count in counts.items()))
@@ -165,13 +175,14 @@ def report(result: Result) -> None:
 
 def run(result: Result) -> None:
     _say(
-        f"{result['status'].capitalize()} after {result['train_seconds']:.1f} s: "
+        f"{result['status'].capitalize()} after {result['train_seconds']:.1f} s "
+        f"of {result['algo']}: "
         f"{result['recorded_interactions']:,} steps = {result['optimized_transitions']:,} learned "
         f"from in {result['completed_cycles']:,} cycles + "
         f"{result['partial_rollout_interactions']:,} in an unfinished rollout + "
         f"{result['discarded_interactions']:,} discarded."
     )
-    _help_given(result, "It")
+    _help_given(result, "The training")
     if timing := result["timing"]:
         _say(f"Missed {timing['missed_deadlines']:,} of {timing['steps']:,} deadlines.")
     if result["last_optimized_checkpoint"] is None:
@@ -188,6 +199,10 @@ def run(result: Result) -> None:
             for gap in [trained["against_first"][name]]
         ]
         _table(("", "this run", "random", "verdict"), rows)
+        for caveat in caveats(trained, "this run") + caveats(random, "random"):
+            _say(caveat)
+    if "not_judged" in result:
+        _say(f"There is no verdict. {result['not_judged']}")
     _say()
     folder = Path(result["run"])
     if result["report"]:

@@ -1,5 +1,6 @@
 """A private X display that only we and our game can reach."""
 
+import logging
 import os
 import secrets
 import select
@@ -8,13 +9,14 @@ import socket
 import struct
 import sys
 import tempfile
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
 from playglass.desktop.process import Process, guardian
 from playglass.errors import GameError
 
-_START_S, _STOP_S = 20.0, 2.0
+_START_S, _STOP_S, _WATCH_S, _HUNG_S = 20.0, 2.0, 1.0, 4.0
 _FAMILY_LOCAL = 256
 
 
@@ -37,9 +39,11 @@ class PrivateDisplay:
         guardian().watch(self._folder)
         self.authority = str(Path(self._folder) / "Xauthority")
         self._server: Process | None = None
+        self._closed = threading.Event()
         try:
             Path(self.authority).write_bytes(_authority_entry(secrets.token_bytes(16)))
             self.name = f":{self._start(size, options)}"
+            threading.Thread(target=self._end_if_hung, daemon=True).start()
         except BaseException:
             self.close()
             raise
@@ -49,10 +53,28 @@ class PrivateDisplay:
         return self._server is not None and self._server.exit_code() is None
 
     def close(self) -> None:
+        self._closed.set()
         if self._server is not None:
             self._server.close(_STOP_S)
         shutil.rmtree(self._folder, ignore_errors=True)
         guardian().forget(self._folder)
+
+    def _end_if_hung(self) -> None:
+        """Calls to a display that does not answer would block for ever. They fail once it is
+        gone."""
+        assert self._server is not None
+        while not self._closed.wait(_WATCH_S) and self.running:
+            with socket.socket(socket.AF_UNIX) as probe:
+                probe.settimeout(_HUNG_S)
+                try:
+                    probe.connect(f"/tmp/.X11-unix/X{self.name[1:]}")
+                    probe.sendall(struct.pack("<cxHHHHxx", b"l", 11, 0, 0, 0))  # it will say no
+                    probe.recv(1)
+                except TimeoutError:
+                    logging.getLogger("playglass").warning("A game's display hung. It is replaced.")
+                    self._server.kill()
+                except OSError:
+                    pass
 
     def _start(self, size: tuple[int, int], options: Sequence[str]) -> int:
         """Start Xvfb on a number of its own choosing, which it writes to a pipe once ready."""

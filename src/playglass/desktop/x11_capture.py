@@ -50,7 +50,10 @@ class OwnedX11(X11):
         if (area := self._kept(self._on_screen, handle)) is None:
             return None
         left, top, width, height = area
-        shot = self._grabber.grab((left, top, left + width, top + height))
+        try:
+            shot = self._grabber.grab((left, top, left + width, top + height))
+        except AssertionError:  # how mss tells of a display that went in the middle of a request
+            return None
         if self._kept(self._on_screen, handle) != area:  # it went, or moved, just before the grab
             return self.capture(handle)
         return np.frombuffer(shot.raw, np.uint8).reshape(height, width, 4)

@@ -9,7 +9,7 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.envs.versus import Opponents, VersusSource
 from playglass.machine import require_memory
-from playglass.pilot.episode import Episode
+from playglass.pilot.episode import LOST_COPY, Episode
 from playglass.pilot.pilot import Pilot
 from playglass.pilot.state import Step
 from playglass.profile.schema import Profile
@@ -51,8 +51,8 @@ class Arena:
             else source.open(profile, rows, speed)
         )
         self.ended: list[Episode] = []
-        """The episodes that ended at the last step."""
-        self._seeds = np.zeros(rows, np.int64)
+        """The events of the last step: each episode that ended, or whose copy was lost."""
+        self.seeds = np.zeros(rows, np.int64)
         self._no_actions = np.zeros((rows, len(profile.actions)), np.int64)
         # Compile now, with no game running, rather than in the first timed step.
         self.pilot.observe(self.source.scene)
@@ -66,11 +66,11 @@ class Arena:
     def state(self) -> dict[str, Array]:
         """The arrays that, saved and written back, make a lockstep arena go on exactly."""
         source = {f"source.{name}": array for name, array in self.source.state.items()}
-        return source | self.pilot.state | {"seeds": self._seeds}
+        return source | self.pilot.state | {"seeds": self.seeds}
 
     def restart(self, row: int, seed: int) -> None:
         """Drop whatever a row is doing, and begin the life with this seed."""
-        self._seeds[row] = seed
+        self.seeds[row] = seed
         self.pilot.abandon(row)
         self.source.restart(row, seed, fresh=True)
 
@@ -90,9 +90,12 @@ class Arena:
     def step(self, actions: Array) -> Step:
         """Play actions ([N] or [N, groups]) in the live rows, and restart rows that end."""
         self.ended = self.pilot.observe(self.source.step(self.pilot.act(actions)))
-        for episode in self.ended:
+        for index, episode in enumerate(self.ended):
             row = episode.row
-            self._seeds[row] = seed = _next_seed(self._seeds.item(row))
+            if episode.ending == LOST_COPY:  # noted now, since the restart clears it
+                still = self.source.scene.rows["still"].item(row)
+                self.ended[index] = episode._replace(frozen_steps=still)
+            self.seeds[row] = seed = _next_seed(self.seeds.item(row))
             self.source.restart(row, seed, fresh=False)
         return self.pilot.step
 

@@ -28,7 +28,7 @@ class DuelEnv(ParallelEnv):  # type: ignore[misc]
     ) -> None:
         self.profile, self.render_mode = load_profile(profile, overrides), render_mode
         self.metadata = {"name": f"playglass_{self.profile.name}", "render_modes": ["rgb_array"]}
-        self.source = choose_source(self.profile, source).open_seats(self.profile, 1)
+        self.source = choose_source(self.profile, source, overrides).open_seats(self.profile, 1)
         self._pilot, self._rng = Pilot(self.profile, 2), np.random.default_rng()
         self.possible_agents = ["player_0", "player_1"]
         self.agents: list[str] = []

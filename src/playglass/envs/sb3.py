@@ -95,4 +95,4 @@ def make_sb3(
 ) -> Sb3Env:
     """Return `num_envs` copies of a profile's game for stable-baselines3."""
     game = load_profile(profile, overrides)
-    return Sb3Env(Arena(game, choose_source(game, source), num_envs))
+    return Sb3Env(Arena(game, choose_source(game, source, overrides), num_envs))

@@ -40,7 +40,7 @@ class GameVectorEnv(VectorEnv[Any, Array, Array]):
         if render_mode not in (None, "rgb_array"):
             raise PlayglassError(f"render_mode is 'rgb_array' or None, not {render_mode!r}.")
         self.profile = load_profile(profile, overrides)
-        kind, parts = choose_source(self.profile, source), 1
+        kind, parts = choose_source(self.profile, source, overrides), 1
         kind.check_copies(self.profile, num_envs)
         if not (kind.has_frames or self.profile.hooks):  # a user's function may not expect threads
             parts = max(1, min(thread_count(), num_envs // _ROWS_PER_THREAD))

@@ -14,8 +14,8 @@ from playglass.scene import PLAYING, Scene
 from playglass.sources.contract import Kind
 from playglass.sources.sim import SimSource
 
-Act = Callable[[Array], Array]
-"""From observations [B, F] to actions [B, groups]."""
+Act = Callable[[Array, Array | None], Array]
+"""From observations [B], and any `Pilot.step_keys`, to actions [B, groups]."""
 
 
 class Opponents(NamedTuple):
@@ -46,6 +46,7 @@ class VersusSource:
         self._pilot = Pilot(opponents.profile, rows)
         self._actions = np.zeros(self._pilot.memory.actions.shape, np.int64)
         self._controls = np.zeros(2 * rows, self._pilot.controls.dtype)
+        self._seeds = np.zeros(rows, np.int64)
         bots = round(opponents.bot_share * rows)
         both.game.bots[:bots] = True
         shares = np.array_split(np.arange(bots, rows), len(opponents.policies))
@@ -66,6 +67,7 @@ class VersusSource:
 
     def restart(self, row: int, seed: int, fresh: bool) -> None:
         self._pilot.abandon(row)
+        self._seeds[row] = seed
         self._both.restart(row, seed, fresh)
 
     def park(self, row: int) -> None:
@@ -74,7 +76,9 @@ class VersusSource:
 
     def step(self, controls: Array) -> Scene:
         for act, rows in self._teams:
-            self._actions[rows] = act(self._pilot.step.observation[rows])
+            self._actions[rows] = act(
+                self._pilot.step.observation[rows], self._pilot.step_keys(self._seeds, rows)
+            )
         self._controls[: len(controls)] = controls
         self._controls[len(controls) :] = self._pilot.act(self._actions)
         self._both.on_frame = self.on_frame
@@ -108,5 +112,5 @@ class Rival:
             self._scene.rows["status"], self._scene.rows["time_s"] = PLAYING, time_s
             self._source.look()
             self._pilot.observe(self._scene, report=False)
-            controls = self._pilot.act(self._act(self._pilot.step.observation))
+            controls = self._pilot.act(self._act(self._pilot.step.observation, None))
             self._source.press(1, controls[0], inputs[1, 0])

@@ -1,5 +1,7 @@
 """Play a fixed list of whole episodes on copies that run side by side."""
 
+import math
+import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,14 +14,13 @@ from playglass.desktop.pacing import Timing
 from playglass.envs.arena import Arena
 from playglass.envs.versus import Opponents
 from playglass.errors import GameError
-from playglass.learn.choice import choose
 from playglass.pilot.episode import LOST_COPY, Episode
 from playglass.policy.loading import Policy
 from playglass.profile.schema import Profile
 from playglass.sources.contract import NORMAL, Kind, Speed
 from playglass.threads import quiet_libraries
 
-MAX_TRIES = 3
+MAX_TRIES, LEAST_EPISODES = 3, 3
 
 
 class Observer(Protocol):
@@ -38,6 +39,10 @@ class Player:
     observers: list[Observer] = field(default_factory=list)
     episodes: list[Episode] = field(default_factory=list)
     """In the order of the seeds."""
+    lost_episodes: int = 0
+    """How many were played again, since their game crashed or froze."""
+    baseline: "Player | None" = None
+    """Who it is compared with, if the first policy must be played again with its gunner."""
 
 
 def play_step(arena: Arena, players: Sequence[Player], owners: Array) -> None:
@@ -47,7 +52,7 @@ def play_step(arena: Arena, players: Sequence[Player], owners: Array) -> None:
     for index, player in enumerate(players):
         if len(rows := np.flatnonzero((owners == index) & step.live)):
             log_probs = player.policy.log_probs(step.observation[rows])
-            actions[rows] = choose(log_probs, player.policy.rng)[0]
+            actions[rows] = player.policy.pick(log_probs, arena.pilot.step_keys(arena.seeds, rows))
             turns.append((player, rows, log_probs))
     arena.step(actions)
     for player, rows, log_probs in turns:
@@ -62,11 +67,13 @@ def play_episodes(
     copies: int,
     on_progress: Callable[[int, int], None] | None = None,
     speed: Speed = NORMAL,
+    wait_s: float = math.inf,
 ) -> Timing | None:
     """Give each player an episode on each seed. Returns how well real time was kept.
 
     The list is fixed beforehand and every episode is played to its end. Taking the first that
-    finish would favour short ones. An episode whose copy is lost is played again.
+    finish would favour short ones. An episode whose copy is lost is played again. After
+    `wait_s` no further seed is begun, once there are enough for an interval.
     """
     # In real time, policies with the same pilot play side by side, under the same load.
     groups: dict[object, list[Player]] = {}
@@ -81,20 +88,25 @@ def play_episodes(
         if on_progress is not None:
             on_progress(finished, len(players) * len(seeds))
 
-    for group in groups.values():
+    for group in reversed(groups.values()):  # the last is seldom the baseline, and plays longest
         rows = min(copies, len(group) * len(seeds))
         with (
             Arena(group[0].profile, source, rows, group[0].opponents, speed) as arena,
             quiet_libraries(),
         ):
-            _play_in(arena, group, seeds, count)
+            _play_in(arena, group, seeds, count, time.perf_counter() + wait_s)
+            seeds, wait_s = seeds[: len(group[0].episodes)], math.inf
             if arena.source.timing is not None:
                 timing = arena.source.timing.plus(timing)
     return timing
 
 
 def _play_in(
-    arena: Arena, players: list[Player], seeds: Sequence[int], on_episode: Callable[[], None]
+    arena: Arena,
+    players: list[Player],
+    seeds: Sequence[int],
+    on_episode: Callable[[], None],
+    until_s: float,
 ) -> None:
     waiting = deque((p, s) for s in range(len(seeds)) for p in range(len(players)))
     playing: dict[int, tuple[int, int]] = {}
@@ -103,6 +115,9 @@ def _play_in(
     owners = np.full(arena.rows, -1)
 
     def assign(row: int) -> None:
+        begins_seed = waiting and waiting[0][0] == 0 and not tries[waiting[0]]
+        if begins_seed and waiting[0][1] >= LEAST_EPISODES and time.perf_counter() > until_s:
+            waiting.clear()
         if waiting:
             owners[row], seed = playing[row] = waiting.popleft()
             arena.restart(row, seeds[seed])
@@ -120,6 +135,7 @@ def _play_in(
                 done[job] = episode
                 on_episode()
             elif tries[job] < MAX_TRIES:
+                players[job[0]].lost_episodes += 1
                 waiting.appendleft(job)
             else:
                 raise GameError(
@@ -128,4 +144,4 @@ def _play_in(
                 )
             assign(episode.row)
     for index, player in enumerate(players):
-        player.episodes = [done[index, s] for s in range(len(seeds))]
+        player.episodes = [done[index, s] for s in range(len(done) // len(players))]

@@ -92,16 +92,12 @@ class Meter:
         }
 
 
-def check_gates(profile: Profile, figures: Mapping[str, float]) -> list[dict[str, Any]]:
-    """Hold probe measures and metrics against each gate."""
+def check_gates(profile: Profile, figures: Mapping[str, float | None]) -> list[dict[str, Any]]:
+    """Hold probe measures and metrics against each gate, but for those that have no figure."""
     return [
-        {
-            "name": name,
-            "value": figures[name],
-            "wanted": str(gate),
-            "ok": gate.admits(figures[name]),
-        }
+        {"name": name, "value": value, "wanted": str(gate), "ok": gate.admits(value)}
         for name, gate in profile.gates.items()
+        if (value := figures.get(name)) is not None
     ]
 
 

@@ -4,10 +4,25 @@ import math
 
 import numpy as np
 
-from playglass.compiled import Array, kernel
+from playglass.compiled import Array, kernel, record, uniform
+
+_STATE, _ODD = record(random="u8"), 0xD1342543DE82EF95
 
 
-def choose(groups: list[Array], rng: np.random.Generator | None) -> tuple[Array, Array]:
+class Luck:
+    """Draws that depend on a key for each row alone, and not on which rows are drawn for
+    together."""
+
+    def __init__(self, seed: int, keys: Array) -> None:
+        self._states = np.zeros(len(keys), _STATE)
+        self._states["random"] = (keys.astype(np.uint64) + np.uint64(seed)) * np.uint64(_ODD)
+
+    def random(self, count: int) -> Array:
+        _draw(self._states, draws := np.empty(count))
+        return draws
+
+
+def choose(groups: list[Array], rng: np.random.Generator | Luck | None) -> tuple[Array, Array]:
     """Draw from each group's log-probabilities [B, A], or take the likeliest if rng is None.
 
     Returns the actions [B, groups] and their joint log-probability [B].
@@ -35,3 +50,9 @@ def _pick(log_probs: Array, draws: Array, group: int, actions: Array, joint: Arr
                 action = other if log_probs[n, other] > log_probs[n, action] else action
         actions[n, group] = action
         joint[n] += log_probs[n, action]
+
+
+@kernel
+def _draw(states: Array, draws: Array) -> None:
+    for n in range(len(draws)):
+        draws[n] = uniform(states[n])

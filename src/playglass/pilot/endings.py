@@ -1,10 +1,11 @@
 """When a life is over."""
 
 from playglass.compiled import Array, Record, inline
-from playglass.pilot.state import NOT_ENDED, TIME_LIMIT
+from playglass.pilot.state import NOT_ENDED
+from playglass.scene import TERMINATED
 
-KINDS = ("screen", "reading", "missing", "still", "time", "exit")
-SCREEN, READING, MISSING, STILL, TIME, EXIT = range(len(KINDS))
+KINDS = ("screen", "reading", "missing", "still", "time", "exit", "environment")
+SCREEN, READING, MISSING, STILL, TIME, EXIT, ENVIRONMENT = range(len(KINDS))
 
 
 @inline
@@ -21,6 +22,8 @@ def find_ending(
             ended = value >= rule.scale if rule.rises else value <= rule.scale
         elif rule.kind == EXIT:
             ended = row.exited
+        elif rule.kind == ENVIRONMENT:
+            ended = row.outcome == TERMINATED
         else:
             holds = rule.kind == TIME or (
                 row.still > 0 if rule.kind == STILL else counts[rule.subject] == 0
@@ -28,5 +31,5 @@ def find_ending(
             holding_s[i] = holding_s[i] + dt_s if holds else 0.0
             ended = holds and not row.exited and holding_s[i] >= rule.scale - 1e-9
         if ended:
-            return TIME_LIMIT if rule.truncates else i
+            return i
     return NOT_ENDED

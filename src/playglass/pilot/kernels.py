@@ -6,14 +6,13 @@ from functools import cache
 import numpy as np
 
 from playglass.compiled import Array, Record, clamp, inline, kernel, length, rebound
-from playglass.pilot import rays, rewards, tracking
+from playglass.pilot import gauges, rays, rewards, tracking
 from playglass.pilot.blocks.contract import Block
 from playglass.pilot.blocks.registry import BUILT_IN, dispatcher
 from playglass.pilot.endings import find_ending
-from playglass.pilot.gauges import take_readings
 from playglass.pilot.gunner import aiming
 from playglass.pilot.state import COPY_LOST, NOT_ENDED, TIME_LIMIT, Memory, Step, Tables
-from playglass.scene import PLAYING, SUSPENDED, Scene
+from playglass.scene import PLAYING, SUSPENDED, TERMINATED, TRUNCATED, Scene
 
 _ONE = np.float32(1)
 write_block = dispatcher(BUILT_IN)
@@ -46,14 +45,18 @@ def observe(
             seat.elapsed_s += settings.step_s if valid and not step.live[n] else dt_s
             seat.steps += valid
             _track(tables, memory, scene, n, old_tracks, dt_s)
-            take_readings(tables, memory, scene, n, changes)
+            gauges.take_readings(tables, memory, scene, n, dt_s, changes)
+            seat.own_return += row.reward if valid else 0.0
             if resumed:
                 counts, readings = scene.counts[n], memory.readings[n]
                 ending = find_ending(
                     tables.endings, row, counts, readings, memory.holding_s[n], dt_s
                 )
-            if ending == NOT_ENDED and seat.elapsed_s > settings.episode_s - dt_s / 2:
+            late = seat.elapsed_s > settings.episode_s - min(dt_s, settings.step_s) / 2
+            if ending == NOT_ENDED and (late or row.outcome in (TERMINATED, TRUNCATED)):
                 ending = TIME_LIMIT
+            if ending != NOT_ENDED:
+                gauges.settle(tables, memory, n, changes)
             out = step.observation[n]
             for i in range(len(out)):
                 out[i] = 0.0
@@ -66,9 +69,10 @@ def observe(
         elif seat.in_episode and row.status != SUSPENDED:
             ending = COPY_LOST
         step.valid[n], step.ending[n] = valid, ending
-        step.terminated[n], step.truncated[n] = ending >= 0, ending < NOT_ENDED
+        died = ending >= 0 and not tables.endings[ending].truncates
+        step.terminated[n], step.truncated[n] = died, ending != NOT_ENDED and not died
         step.live[n] = row.status == PLAYING and ending == NOT_ENDED
-        _pay(tables.terms, memory, step, n, changes)
+        _pay(tables.terms, memory, step, n, row, changes)
         if ending != NOT_ENDED:
             seat.in_episode = False
             ended += 1
@@ -157,7 +161,7 @@ def _move_pointer(seat: Record, settings: Record, dx: float, dy: float, held: Re
 def _begin(settings: Record, memory: Memory, n: int) -> None:
     seat = memory.seats[n]
     seat.in_episode, seat.found = True, False
-    seat.elapsed_s = seat.spread = seat.camera_x = seat.camera_y = 0.0
+    seat.elapsed_s = seat.own_return = seat.spread = seat.camera_x = seat.camera_y = 0.0
     seat.pointer_x, seat.pointer_y = settings.width / 2, settings.height / 2
     seat.has_pointed = False
     seat.steps = seat.positions = 0
@@ -166,9 +170,7 @@ def _begin(settings: Record, memory: Memory, n: int) -> None:
         memory.actions[n, i] = 0
         for step in range(memory.earlier_actions.shape[1]):
             memory.earlier_actions[n, step, i] = 0
-    for i in range(memory.readings.shape[1]):
-        memory.readings[n, i], memory.gains[n, i], memory.losses[n, i] = np.nan, 0.0, 0.0
-        memory.gauges[n, i].doubts = memory.gauges[n, i].shown_steps = 0
+    gauges.begin(memory, n)
     for i in range(memory.totals.shape[1]):
         memory.totals[n, i] = 0.0
     for i in range(memory.holding_s.shape[1]):
@@ -205,12 +207,13 @@ def _track(
 
 
 @inline
-def _pay(terms: Array, memory: Memory, step: Step, n: int, changes: Array) -> None:
+def _pay(terms: Array, memory: Memory, step: Step, n: int, row: Record, changes: Array) -> None:
     total = 0.0
     for i in range(len(terms)):
         part = 0.0
         if step.valid[n]:
-            part = terms[i].weight * rewards.amount(terms[i], memory, n, changes, step.ending[n])
+            ending, died = step.ending[n], step.terminated[n]
+            part = terms[i].weight * rewards.amount(terms[i], memory, n, row, changes, ending, died)
         step.terms[n, i] = part
         memory.totals[n, i] += part
         total += part

@@ -22,9 +22,12 @@ from playglass.pilot.state import (
     Step,
 )
 from playglass.pilot.tables import build_tables
+from playglass.profile.judging import ReadingMetric
 from playglass.profile.observing import MAX_OBSERVATION
 from playglass.profile.schema import Profile
 from playglass.scene import CONTROLS, PLAYING, Layout, Scene
+
+_SIGNS = {"gain": (1, 0), "loss": (0, 1), "net": (1, -1)}  # of a reading's gain and loss
 
 
 class Pilot:
@@ -79,15 +82,16 @@ class Pilot:
         self._hooks = HookCaller(profile, self.block_columns)
         self._endings = {TIME_LIMIT: OUT_OF_TIME, COPY_LOST: LOST_COPY}
         self._endings |= enumerate(profile.endings)
-        moved = {"gain": self.memory.gains, "loss": self.memory.losses}
-        self._amounts = {
-            name: moved[metric.kind][:, list(profile.readings).index(metric.reading)]
+        self._moved = {
+            name: (list(profile.readings).index(metric.reading), *_SIGNS[metric.kind])
             for name, metric in profile.metrics.items()
-            if metric.kind != "ending"
+            if isinstance(metric, ReadingMetric)
         }
+        self._returns = [name for name, m in profile.metrics.items() if m.kind == "environment"]
+        self._doubts, self._peaks = self.memory.gauges["doubts"], self.memory.gauges["peak"]
         self._steps, self._elapsed_s = self.memory.seats["steps"], self.memory.seats["elapsed_s"]
         self.controls = np.zeros(rows, CONTROLS)
-        self._scratch = np.zeros(slots, TRACK), np.zeros(readings)
+        self._scratch = np.zeros(slots, TRACK), np.zeros((readings, 2))
 
     @property
     def state(self) -> dict[str, Array]:
@@ -127,13 +131,31 @@ class Pilot:
             stack[:-1] = stack[1:] if self.step.valid[row] else scene.pictures[row]
             stack[-1] = scene.pictures[row]
 
+    def step_keys(self, seeds: Array, rows: Array) -> Array:
+        """Return a number for each of some rows that depends on its life's seed and step alone."""
+        return seeds[rows] * 2**32 + self._steps[rows]
+
+    def open_episodes(self) -> list[Episode]:
+        return [
+            self.episode(row) for row in np.flatnonzero(self.memory.seats["in_episode"]).tolist()
+        ]
+
     def episode(self, row: int) -> Episode:
         """Sum up the episode that a row is in, or has just ended."""
+        gains, losses = self.memory.gains, self.memory.losses
+        amounts, peaks = {}, {}
+        for name, (i, up, down) in self._moved.items():
+            amounts[name] = up * gains.item(row, i) + down * losses.item(row, i)
+            peaks[name] = self._peaks.item(row, i)
+        for name in self._returns:
+            amounts[name] = float(self.memory.seats[row].own_return)
         return Episode(
             row,
             self._steps.item(row),
             self._elapsed_s.item(row),
             self._endings.get(self.step.ending.item(row), ""),
-            {name: column.item(row) for name, column in self._amounts.items()},
+            amounts,
             dict(zip(self._profile.reward, self.memory.totals[row].tolist(), strict=True)),
+            sum(self._doubts[row].tolist()),
+            peaks,
         )

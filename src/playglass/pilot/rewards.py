@@ -2,7 +2,8 @@
 
 import math
 
-from playglass.compiled import Array, Record, inline, length
+from playglass.compiled import Array, Record, clamp, inline, length
+from playglass.pilot import state
 from playglass.pilot.blocks.contract import RAYS, TRAIL
 from playglass.pilot.blocks.geometry import edge_nearness
 from playglass.pilot.state import Memory
@@ -10,23 +11,28 @@ from playglass.pilot.state import Memory
 KINDS = (
     *("gain", "loss", "death", "living", "movement", "idle"),
     *("stagnation", "blocked", "low_clearance", "edge", "corner", "nearness", "level", "ending"),
+    "net",
+    "environment",
     "python",
 )
 GAIN, LOSS, DEATH, LIVING, MOVEMENT, IDLE = range(6)
-STAGNATION, BLOCKED, LOW_CLEARANCE, EDGE, CORNER, NEARNESS, LEVEL, ENDING, PYTHON = range(
-    6, len(KINDS)
-)
+STAGNATION, BLOCKED, LOW_CLEARANCE, EDGE, CORNER, NEARNESS, LEVEL, ENDING = range(6, 14)
+NET, ENVIRONMENT, PYTHON = range(14, len(KINDS))
 NEEDS = {"low_clearance": (RAYS,), "stagnation": (TRAIL,)}
 
 
 @inline
-def amount(term: Record, memory: Memory, n: int, changes: Array, ending: int) -> float:
+def amount(
+    term: Record, memory: Memory, n: int, row: Record, changes: Array, ending: int, died: bool
+) -> float:
     """Measure a term over row n's last step. changes holds how far each reading moved."""
-    seat, died = memory.seats[n], ending >= 0
-    if term.kind == GAIN:
-        return max(0.0, changes[term.subject])
-    if term.kind == LOSS:
-        return max(0.0, -changes[term.subject])
+    seat = memory.seats[n]
+    if term.kind in (GAIN, LOSS, NET):
+        gain, loss = changes[term.subject, state.GAIN], changes[term.subject, state.LOSS]
+        moved = gain if term.kind == GAIN else loss if term.kind == LOSS else gain - loss
+        return clamp(moved, -term.cap, term.cap)
+    if term.kind == ENVIRONMENT:
+        return clamp(row.reward, -term.cap, term.cap)
     if term.kind == DEATH:
         return 1.0 if died else 0.0
     if term.kind == ENDING:

@@ -1,4 +1,7 @@
-"""The arrays that the pilot's compiled code reads and writes."""
+"""The arrays that the pilot's compiled code reads and writes.
+
+Runs store those of Memory and Step as bytes, so a record may gain fields only at its end.
+"""
 
 from typing import NamedTuple
 
@@ -75,6 +78,7 @@ RULE = record(
     fade_y="f8",
     cell_x="f8",
     cell_y="f8",
+    cap="f8",
 )
 """One feature block, reward term or ending. Each kind uses the fields that it needs."""
 
@@ -108,6 +112,7 @@ SEAT = record(
     aim_x="f8",
     aim_y="f8",
     flight_s="f8",
+    own_return="f8",  # the sum of an emulated game's own rewards
 )
 TRACK = record(
     x="f8",
@@ -139,12 +144,25 @@ GAUGE = record(
     doubted="f8",  # a value that could not follow from the last one
     doubted_steps="i4",
     blind_steps="i4",  # since it was last readable
-    earned="?",  # the last value came by a believable change
-    doubts="i4",  # how often a value was refused in this life
+    may_return="?",  # its last jump may yet prove a misread
+    doubts="i4",  # how many values of this life were refused, and have not proved right since
+    believed_s="f8",  # when the last value was believed
+    first_doubted="f8",  # where the run of doubted values began
+    before_jump="f8",  # the value before the last jump that was taken up
+    jump_s="f8",
+    gain_since="f8",  # what has been counted from that jump on
+    loss_since="f8",
+    first="f8",  # the first value of this life, or of the last until this one has its own
+    last_life="f8",  # the last life's final value, while this life has shown no other
+    blank_s="f8",  # how long its place was blank at the start of this life
+    peak="f8",  # its greatest size in this life
 )
 
 NOT_ENDED, TIME_LIMIT, COPY_LOST = -1, -2, -3
 """Values of `Step.ending` other than the index of one of the profile's endings."""
+
+GAIN, LOSS = range(2)
+"""The columns of how far the readings moved in a step."""
 
 
 class Tables(NamedTuple):

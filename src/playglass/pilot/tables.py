@@ -166,6 +166,7 @@ def _rules(
         rule["other"] = _index(profile.objects, given.get("near"))
         for key in given.keys() & {"truncates", "speed", "horizon_s", "turned", "headings"}:
             rule[key] = given[key]
+        rule["cap"] = given.get("at_most", math.inf)
         rule["rises"] = "at_least" in given
         rule[["left", "top", "right", "bottom"]] = profile.box(given.get("region"))
         rule[["fade_x", "fade_y"]] = given.get("fade_px", (1, 1))

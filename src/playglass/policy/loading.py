@@ -12,7 +12,7 @@ from playglass.compiled import Array
 from playglass.envs.spaces import from_gymnasium
 from playglass.envs.versus import Opponents
 from playglass.errors import PlayglassError, RunError, suggest
-from playglass.learn.choice import choose
+from playglass.learn.choice import Luck, choose
 from playglass.learn.contract import Model, Spaces
 from playglass.learn.registry import FOR_MANY_STEPS, LEARNERS
 from playglass.pilot.pilot import Pilot
@@ -43,6 +43,8 @@ class Policy:
     facts: dict[str, Any] | None = None
     """A checkpoint's header: its pilot settings, and how it was trained."""
     model: Model | None = None
+    luck: int = 0
+    """The seed of its draws in an evaluation."""
 
     def __call__(self, observation: Any) -> Any:
         spaces = self.model.spaces if self.model else Spaces(self.observation_size, ())
@@ -59,9 +61,14 @@ class Policy:
             return actions
         return actions[0] if actions.ndim == 2 else int(actions[0])
 
-    def act(self, observations: Array) -> Array:
-        """Return actions [B, groups] for float32 observations [B, F]."""
-        return choose(self.log_probs(observations), self.rng)[0]
+    def act(self, observations: Array, keys: Array | None = None) -> Array:
+        """Return actions [B, groups] for observations [B]."""
+        return self.pick(self.log_probs(observations), keys)
+
+    def pick(self, log_probs: list[Array], keys: Array | None) -> Array:
+        """With a key for each row, from `Pilot.step_keys`, its draw depends on nothing else."""
+        luck = self.rng if self.rng is None or keys is None else Luck(self.luck, keys)
+        return choose(log_probs, luck)[0]
 
 
 PolicyLike: TypeAlias = str | os.PathLike[str] | Policy
@@ -142,8 +149,7 @@ def resolve(
         policy = _built_in(wanted, profile, rng)
     else:
         policy = wanted if isinstance(wanted, Policy) else load(wanted, profile=profile)
-    if stochastic:
-        policy = replace(policy, rng=rng)
+    policy = replace(policy, rng=rng if stochastic else policy.rng, luck=int(rng.integers(2**62)))
     if policy.facts is None:
         return policy, profile
     if tuple(policy.facts["game_size"]) != profile.game.size:

@@ -23,9 +23,9 @@ PROBE_MEASURES = {
 
 
 class ReadingMetric(Section, frozen=True):
-    """How far a reading rose or fell in an episode."""
+    """How far a reading rose in an episode, how far it fell, or the first less the second."""
 
-    kind: Literal["gain", "loss"]
+    kind: Literal["gain", "loss", "net"]
     reading: str
     """Its name."""
     per_minute: bool = False
@@ -33,13 +33,13 @@ class ReadingMetric(Section, frozen=True):
     scale: PositiveFloat = 1
     """Multiply by this."""
     better: Literal["higher", "lower"]
-    """The default is `higher` for a gain, and `lower` for a loss."""
+    """The default is `lower` for a loss, and else `higher`."""
 
     @model_validator(mode="before")
     @classmethod
     def _gains_are_good(cls, table: Any) -> Any:
         if isinstance(table, dict):
-            return {"better": "higher" if table.get("kind") == "gain" else "lower"} | table
+            return {"better": "lower" if table.get("kind") == "loss" else "higher"} | table
         return table
 
 
@@ -58,7 +58,16 @@ class EndingMetric(Section, frozen=True):
         return 1.0 if ending == self.ending else 0.0 if self.against in (None, ending) else 0.5
 
 
-Metrics = dict[Name, Annotated[ReadingMetric | EndingMetric, Field(discriminator="kind")]]
+class EnvironmentMetric(Section, frozen=True):
+    """The return of `game.environment`: the sum of its own rewards."""
+
+    kind: Literal["environment"]
+    better: Literal["higher", "lower"] = "higher"
+    """Which way is good."""
+
+
+Metric = ReadingMetric | EndingMetric | EnvironmentMetric
+Metrics = dict[Name, Annotated[Metric, Field(discriminator="kind")]]
 
 
 class Probe(Section, frozen=True):

@@ -1,5 +1,6 @@
 """Read a profile: follow `extends`, apply overrides, and check the result."""
 
+import contextlib
 import copy
 import json
 import os
@@ -125,6 +126,8 @@ def _read_chain(path: Path, children: tuple[Path, ...]) -> list[Fragment]:
     layer = Fragment(path.name, table)
     if path.parent != FOLDER:
         layer = Fragment(str(path), _anchored(table, path.parent))
+    if isinstance(saved_in := table.pop("saved_in", None), str):
+        _follow_move(table.get("game"), Path(saved_in), path.parent.resolve())
     parent = table.pop("extends", None)
     if parent is None:
         return [layer]
@@ -159,6 +162,28 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
         if isinstance(given := table["game"].get(key), str) and not given.startswith("{home}"):
             table["game"][key] = resolved(given, folder)
     return table
+
+
+def _follow_move(game: Any, saved_in: Path, now_in: Path) -> None:
+    """A game's folder that has gone is looked for where it would be, had it moved with the run."""
+    for key in ("folder", "home") if isinstance(game, dict) else ():
+        if isinstance(old := game.get(key), str) and not old.startswith("{home}"):
+            with contextlib.suppress(ValueError, OSError):  # as between two drives
+                if not Path(old).exists():
+                    game[key] = resolved(os.path.relpath(old, saved_in), now_in)
+
+
+def override_keys(overrides: Overrides) -> list[tuple[str, ...]]:
+    """Return the path of each value that overrides set."""
+
+    def paths(node: Any) -> list[tuple[str, ...]]:
+        if not (isinstance(node, dict) and node):
+            return [()]
+        return [(key, *rest) for key, value in node.items() for rest in paths(value)]
+
+    return [
+        path for layer in _override_layers(overrides, "", Path()) for path in paths(layer.table)
+    ]
 
 
 def _override_layers(overrides: Overrides, origin: str, folder: Path) -> list[Fragment]:

@@ -18,12 +18,13 @@ from playglass.profile.fields import (
 )
 
 MAX_SAMPLES = 200
+_LABEL = re.compile(r"[-−+]?[0-9]+(?:[.,:'][0-9]+)*")
 
 
 def sample_files(folder: str) -> list[tuple[str, Path]]:
-    """Return each picture of a folder with the digits that its name starts with."""
+    """Return each picture of a folder with the number that its name starts with."""
     pictures = (p for p in sorted(Path(folder).glob("*")) if p.suffix.lower() == ".png")
-    return [(label[0], p) for p in pictures if (label := re.match("[0-9]+", p.name))]
+    return [(label[0], p) for p in pictures if (label := _LABEL.match(p.stem))]
 
 
 def _samples(folder: str) -> str:
@@ -55,7 +56,7 @@ class Bar(Section, frozen=True):
 
 
 class Digits(Section, frozen=True):
-    """A whole number in the game's own font, which is learned from samples."""
+    """A number in the game's own font. Its digits are learned from samples."""
 
     colour: ColourName
     """The colour class of the digits."""
@@ -63,7 +64,8 @@ class Digits(Section, frozen=True):
     """Where the number may be. Nothing else there has the colour, unless `after` is given."""
     samples: Annotated[str, AfterValidator(_samples)]
     """A folder of PNG files, named after the digits that they show: `120.png`, `007 b.png`.
-    Each is a whole screenshot or a crop of the number. Together they should show every digit."""
+    Each is a whole screenshot or a crop of the number. Together they should show every digit.
+    A blank `0.png` says that no number stands for 0."""
     after: ImageFile | None = None
     """A crop of a label of the same colour. The number is the one that follows it."""
 
@@ -81,9 +83,14 @@ class Reading(Section, frozen=True):
     """How many such objects are seen, for a row of icons."""
     python: bool = False
     """Call the [hook](python.md#hooks) of this name."""
+    field: int | None = Field(default=None, ge=1, le=16)
+    """Which of several numbers, as in `12/30`, counting from 1."""
+    decimals: int | None = Field(default=None, ge=0, le=9)
+    """How many digits follow the decimal mark. It is needed only if that is 3, or to say that
+    `1.234` is a thousand before any plainer number has shown."""
     change: tuple[float, float] | None = None
-    """`[least, most]`: how it can change in one step, such as `[0, 50]` for a score. Any other
-    jump is never paid or counted. Digits and counts need it if a reward uses them."""
+    """`[least, most]`: how it can change in one step, such as `[0, 50]` for a score. A greater jump
+    counts only once it has held for five steps. Digits and counts need it if a reward uses them."""
 
     steady_steps: int | None = Field(default=None, ge=1, le=100)
     """A new value is believed once it has shown for this many steps in a row. The default is 1,

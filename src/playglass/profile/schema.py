@@ -90,7 +90,7 @@ class Profile(Section, frozen=True):
 
     main_metric: str | None = None
     """The metric that decides verdicts and promotion. The default is the first. A profile with
-    no `[metrics]` has `survival_s`, and `score` if there is such a reading."""
+    no `[metrics]` has `survival_s`, and the net change of `score` if there is such a reading."""
     metrics: Metrics = Field(default_factory=dict)
     probe: Probe = Probe()
     gates: dict[Name, Gate] = Field(default_factory=dict)
@@ -156,6 +156,13 @@ class Profile(Section, frozen=True):
         """How long a still picture takes to count as a hang; 0 if it never does."""
         return 0 if self.ends_by("still") or self.controls.turn else self.window.frozen_s
 
+    def without_merged_lives(self) -> Self:
+        """An attached game that cannot be restarted has no time limit: its life would only go
+        on."""
+        if not self.window.attach or self.window.restart:
+            return self
+        return self.model_copy(update={"game": self.game.model_copy(update={"episode_s": 1e9})})
+
     def ends_by(self, kind: str) -> bool:
         return any(ending.kind == kind for ending in self.endings.values())
 
@@ -182,7 +189,7 @@ class Profile(Section, frozen=True):
     def _judge_by_score(cls, table: Any) -> Any:
         readings = table.get("readings") if isinstance(table, dict) else None
         if isinstance(readings, dict) and "score" in readings and not table.get("metrics"):
-            return table | {"metrics": {"score": {"kind": "gain", "reading": "score"}}}
+            return table | {"metrics": {"score": {"kind": "net", "reading": "score"}}}
         return table
 
     @model_validator(mode="after")

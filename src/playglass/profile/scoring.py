@@ -6,6 +6,11 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, mo
 
 from playglass.profile.fields import Name, Region, Section, Share, kind_from_name, require_one
 
+NO_REWARD = (
+    "there is no reward, so nothing can be learned. Add a term under [reward], such as "
+    'score = { kind = "gain", reading = "score", weight = 1 }.'
+)
+
 
 class Weighted(Section, frozen=True):
     weight: float
@@ -13,11 +18,21 @@ class Weighted(Section, frozen=True):
 
 
 class ReadingTerm(Weighted, frozen=True):
-    """How far a reading rose, or fell."""
+    """How far a reading rose, how far it fell, or the first less the second."""
 
-    kind: Literal["gain", "loss"]
+    kind: Literal["gain", "loss", "net"]
     reading: str
     """Its name."""
+    at_most: PositiveFloat | None = None
+    """A cap on one step's amount, so that a large bonus does not swamp the rest."""
+
+
+class EnvironmentTerm(Weighted, frozen=True):
+    """The reward that `game.environment` gives."""
+
+    kind: Literal["environment"]
+    at_most: PositiveFloat | None = None
+    """A cap on its size."""
 
 
 class PlainTerm(Weighted, frozen=True):
@@ -95,7 +110,7 @@ class ScreenEnding(Section, frozen=True):
     screen: str
     """Its name."""
     truncates: bool = False
-    """Count it as the time limit, and not as a termination."""
+    """For learning, the game would have gone on, as at a time limit. It is then no `death`."""
 
 
 class ReadingEnding(Section, frozen=True):
@@ -135,13 +150,15 @@ class TimedEnding(Section, frozen=True):
 
 
 class ExitEnding(Section, frozen=True):
-    """The game closes its window, or exits with code 0."""
+    """`exit`: the game closes its window, or exits with code 0.
+    `environment`: `game.environment` says that the episode has terminated."""
 
-    kind: Literal["exit"]
+    kind: Literal["exit", "environment"]
 
 
 Term = (
     ReadingTerm
+    | EnvironmentTerm
     | PlainTerm
     | LevelTerm
     | EndingTerm

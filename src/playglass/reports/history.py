@@ -62,8 +62,9 @@ def learning_charts(groups: Groups) -> list[Chart]:
             marks: dict[str, float] = {}
             if len(runs) == 1:
                 for each in runs[0].summary.get("evaluations", ()):
-                    if each["episode_s"] == runs[0].profile.game.episode_s:
-                        marks.setdefault("random", each["results"][0]["metrics"][metric]["mean"])
+                    mean = each["results"][0]["metrics"][metric]["mean"]
+                    if each["episode_s"] == runs[0].profile.game.episode_s and mean is not None:
+                        marks.setdefault("random", mean)
             result.append(Chart(metric, _EPISODES_NOTE, charts.lines(series, marks)))
     if series := _series(groups, folder.CYCLES, "reward"):
         note = "What the learner is paid. It is shaped, so it is no measure of skill."

@@ -64,6 +64,10 @@ def _write(path: Path, template: str, **values: Any) -> None:
         "bounds": wording.bounds,
         "interval": wording.interval,
     }
-    pages.filters |= {"protocol": wording.protocol, "thousands": "{:,}".format}
+    pages.filters |= {
+        "protocol": wording.protocol,
+        "thousands": "{:,}".format,
+        "caveats": wording.caveats,
+    }
     pages.globals["SOURCES"] = SOURCES
     write_atomically(path, pages.get_template(template).render(values).encode(errors="replace"))

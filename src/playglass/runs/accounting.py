@@ -15,6 +15,9 @@ class Accounting:
     optimizer_epochs_total: int = 0
     completed_episodes: int = 0
     train_seconds: float = 0.0
+    disbelieved_readings: int = 0
+    total_score: float = 0.0
+    """The sum of the metric `score` over the episodes."""
 
     @property
     def recorded_interactions(self) -> int:

@@ -132,7 +132,7 @@ def creating(path: Path, profile: Profile, facts: dict[str, Any]) -> Iterator[No
     require_unused(path)
     created = datetime.now().astimezone().isoformat(timespec="seconds")
     head = {"format": FORMAT, "profile": profile.name, "created": created}
-    table = profile.as_table()
+    table = {"saved_in": str(path.resolve())} | profile.as_table()
     with writing(path):
         (path / _UNBORN).touch()
         write_json(path / _UNBORN, head | facts | _surroundings())

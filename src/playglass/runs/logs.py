@@ -37,11 +37,15 @@ def write_csv(path: Path, rows: Sequence[Sequence[object]]) -> None:
     write_atomically(path, _encoded(rows))
 
 
-def read_numbers(path: Path) -> dict[str, Array]:
-    """Return a log's numeric columns, less a last line that is still being written."""
+def read_numbers(path: Path, leaving_out: str | None = None) -> dict[str, Array]:
+    """Return a log's numeric columns, less rows with one ending and a line that is not yet
+    whole."""
     try:
         text = path.read_bytes()
         header, _, rows = text[: text.rfind(b"\n") + 1].partition(b"\n")
+        if leaving_out:
+            mark = f",{leaving_out},".encode()
+            rows = b"".join(each for each in rows.splitlines(True) if mark not in each)
         names = next(csv.reader([header.decode("utf-8-sig")]))
         numeric = {name: index for index, name in enumerate(names) if name != "ending"}
         table = np.zeros((0, len(numeric)))

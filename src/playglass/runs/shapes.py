@@ -47,6 +47,8 @@ class _Counts(Shape):
     optimizer_epochs_total: Count
     completed_episodes: Count
     train_seconds: Seconds
+    disbelieved_readings: Count = 0
+    total_score: float = 0
 
 
 class _Timing(Shape):
@@ -73,6 +75,8 @@ class ResumeFacts(Shape):
     loop_rng: _Generator | None
     timing: _Timing | None
     log_sizes: dict[str, Count]
+    pilot: dict[str, dict[str, Any] | None]
+    meaning: dict[str, Any] = Field(default_factory=dict)
 
 
 class RunFacts(_Origin):

@@ -26,8 +26,9 @@ def _stride(cycle: int, keep: int) -> int:
 class Snapshots:
     """The manifest is the truth: a file counts only once it is listed there."""
 
-    def __init__(self, run: Path) -> None:
-        self._run = run
+    def __init__(self, run: Path, promoted: str | None = None) -> None:
+        """The file that was promoted is never thinned out."""
+        self._run, self._promoted = run, promoted
         listed = (run / MANIFEST).exists()
         self.entries: list[dict[str, Any]] = (
             read_json(run / MANIFEST, FORMAT, Manifest)["snapshots"] if listed else []
@@ -52,7 +53,11 @@ class Snapshots:
             (self._run / FOLDER).mkdir(exist_ok=True)
         save_checkpoint(self._run / file, facts | entry, network=weights)
         stride = _stride(entry["cycle"], keep)
-        self.entries = [each for each in self.entries if each["cycle"] % stride == 0]
+        self.entries = [
+            each
+            for each in self.entries
+            if each["cycle"] % stride == 0 or each["file"] == self._promoted
+        ]
         self.entries.append({"file": file, **entry})
         self._commit()
 

@@ -3,16 +3,18 @@
 Nothing here waits: each look moves the copy on a little, so that it never stalls the others.
 """
 
+import logging
 from collections.abc import Sequence
 
 from playglass.compiled import Array
 from playglass.desktop.contract import Desktop
-from playglass.errors import GameError
+from playglass.errors import GameError, NoNewLife
 from playglass.profile.menus import MenuStep
 from playglass.profile.schema import Profile
 from playglass.scene import LOST, NO_SCREEN, PLAYING, RESETTING, SUSPENDED, Scene
 from playglass.sources import troubles
 from playglass.sources.hangs import HangWatch
+from playglass.sources.lives import LifeWatch
 from playglass.sources.menus import PAUSE_S, Place, Script
 from playglass.vision.frames import packed, same_picture
 from playglass.vision.reader import Vision
@@ -20,6 +22,8 @@ from playglass.vision.scan import is_blank
 
 MAX_FAILURES = 3
 RETRY_S = 1.0  # a screen that outlasts its steps by this long gets them again
+PROOF_S = 1.5  # after `window.restart`, a title or a score has this long to show the new life
+OWN_END_S = 60.0  # an attached game that cannot be restarted has this long to end a life by itself
 CLOSING_S = 0.5  # a game whose window has gone has this long to say how it exited
 
 
@@ -58,6 +62,10 @@ class Copy:
         self._held: frozenset[str] = frozenset()
         self._popup: str | None = None
         self._failures = 0
+        self._lives = LifeWatch(profile)
+        self._in_doubt = False
+        """The last life was given up without a launch, and the next has yet to prove itself."""
+        self._has_played = False
 
     @property
     def playing(self) -> bool:
@@ -84,13 +92,27 @@ class Copy:
             return  # it is on its way already
         if self.playing:  # the life ended as it should
             self._failures = 0
-        screen, give_up = self._screen(), self._profile.window.restart
-        by_menu = screen is not None and self._profile.screens[screen].leave
+        screen, give_up, attached = (
+            self._screen(),
+            self._profile.window.restart,
+            self._profile.window.attach,
+        )
+        ended = self._has_ended()
+        by_menu = ended and screen is not None and self._profile.screens[screen].leave
         usable = started and not (reseeds or self._state.exited or self._launch_due)
+        usable |= attached and self._has_played and self.frame is not None
+        self._in_doubt = bool(usable and not by_menu and (not ended or (give_up and not attached)))
+        self._lives.give_up(self.frame, ended)
+        self._doubt_s: float | None = None
         self._leave_play(RESETTING, now_s + self._patience_s())
         if usable and give_up and not by_menu:
             self._begin_script(give_up, None)
-        self._launch_due = not (usable and (by_menu or give_up))
+        self._launch_due = not (usable and (by_menu or give_up or (attached and not ended)))
+        self._in_doubt &= not self._launch_due
+        if self._in_doubt and not give_up:
+            logging.getLogger("playglass").warning(
+                "Waiting for this life to end, with no key held."
+            )
 
     def park(self) -> None:
         self._seed, self._launch_due = None, False
@@ -100,6 +122,7 @@ class Copy:
         if due := self._launch_due:
             self._leave_play(RESETTING, now_s + self._profile.window.launch_s * self._speed)
             self._launch_due, self._launching, self.frame = False, True, None
+            self._in_doubt = False
             self._state.screen = NO_SCREEN
             self.launches += 1
             self.desktop.launch(self._seed or 0)
@@ -128,11 +151,18 @@ class Copy:
         ending = screen in self._ending_screens and self._state.status != RESETTING
         if ending or (self.playing and not blank and screen is None and popup is None):
             self._state.status, self._state.bridged = PLAYING, True
+            self._lives.note(self._scene.readings[self._row])
             self._check_motion(now_s, before, self.frame)
             return
         if self.playing:
             self._leave_play(SUSPENDED, now_s + self._patience_s())
         self._work_menus(now_s, screen, self._obstacle(screen, blank))
+
+    def _has_ended(self) -> bool:
+        """Whether the game itself shows that the life is over."""
+        stopped = self._state.still and self._profile.ends_by("still")
+        ending = self._screen() in self._ending_screens or self._state.exited or stopped
+        return bool(ending or troubles.not_ready(self._profile, self._scene, self._row))
 
     def _screen(self) -> str | None:
         return None if self._state.screen == NO_SCREEN else self._screens[self._state.screen]
@@ -202,6 +232,12 @@ class Copy:
             self._get_ready(now_s)
             return
         self._ready_s = None
+        if obstacle is not None and self._in_doubt:
+            self._lives.saw_break |= (
+                screen is None
+                or screen in self._ending_screens
+                or bool(self._profile.window.restart)
+            )
         if obstacle is not None and now_s > self._give_up_s:
             self._fail(obstacle)
         elif script and (stroke := script.advance(now_s)):
@@ -223,11 +259,40 @@ class Copy:
 
     def _get_ready(self, now_s: float) -> None:
         self._ready_s = now_s if self._ready_s is None else self._ready_s
-        if now_s - self._ready_s >= self._profile.window.settle_s:
+        if now_s - self._ready_s >= self._profile.window.settle_s and self._may_begin(now_s):
+            if self._state.status != SUSPENDED:
+                assert self.frame is not None
+                self._lives.begin(self.frame)
+                self._lives.note(self._scene.readings[self._row])
+            self._has_played, self._in_doubt = True, False
             self.desktop.settle()
             self._state.bridged = True
             self._state.status, self._launching, self._popup = PLAYING, False, None
             self._hangs.begin(now_s)
+
+    def _may_begin(self, now_s: float) -> bool:
+        """A life that was given up must not go on as the next. In doubt, the game is launched
+        again."""
+        if not self._in_doubt:
+            return True
+        assert self.frame is not None
+        window, is_new = (
+            self._profile.window,
+            self._lives.is_new(self.frame, self._scene.readings[self._row]),
+        )
+        if window.attach and (self._lives.saw_break or (window.restart and is_new is None)):
+            return True
+        if is_new and (window.restart or self._lives.readings_moved):
+            return True
+        self._doubt_s = now_s if self._doubt_s is None else self._doubt_s
+        self._give_up_s = now_s + self._patience_s()
+        if now_s - self._doubt_s > (PROOF_S if window.restart else OWN_END_S) * self._speed:
+            if window.attach:
+                raise NoNewLife(
+                    f"The game of {self._profile.name} {troubles.same_life(bool(window.restart))}."
+                )
+            self._launch_due = True
+        return False
 
     def _check_motion(self, now_s: float, before: Array | None, frame: Array) -> None:
         if before is None or not same_picture(before, frame):

@@ -8,6 +8,8 @@ from playglass.desktop.pacing import RealClock
 from playglass.errors import PlayglassError
 from playglass.games import new_game
 from playglass.kinds import Registry
+from playglass.profile.departures import changes_vision, only_vision_feels
+from playglass.profile.loader import Overrides, override_keys
 from playglass.profile.schema import Profile
 from playglass.scene import Layout
 from playglass.sources.contract import NORMAL, Kind, Source, SourceKind, Speed
@@ -122,7 +124,7 @@ class Windows(SourceKind):
         )
 
 
-def choose_source(profile: Profile, name: str | None) -> Kind:
+def choose_source(profile: Profile, name: str | None, overrides: Overrides = ()) -> Kind:
     """Check a source's name against a profile, or choose its default."""
     default = default_source(profile)
     kind = SOURCES.find(name) if name else default
@@ -131,11 +133,23 @@ def choose_source(profile: Profile, name: str | None) -> Kind:
             f"The {kind.name} source cannot play {profile.name}: it {refusal}. Use --source "
             f"{default.name}."
         )
+    feeling: str
+    for path in override_keys(overrides):
+        if not kind.has_frames and only_vision_feels(path):
+            reason, feeling = "draws nothing", Pixels.name
+        elif kind.real_time and path[0] == "lockstep":
+            reason, feeling = "has real lag", Sim.name
+        else:
+            continue
+        raise PlayglassError(
+            f"{'.'.join(path)} would have no effect on {kind.name}, which {reason}. Leave it out, "
+            f"or use --source {feeling}."
+        )
     return kind
 
 
 def default_source(profile: Profile) -> Kind:
-    """Return the fastest source, unless that would stand in for a game that the user named."""
+    """Return the fastest source that plays the user's own game, and feels how they see it."""
     if not profile.plays_bundled_game:
         return Windows
-    return Pixels if profile.picture else Sim
+    return Pixels if profile.picture or changes_vision(profile) else Sim

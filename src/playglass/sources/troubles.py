@@ -29,6 +29,15 @@ def exited(code: int, in_play: bool) -> str:
     return f"exited with code {code} in play" + ("" if code else f". {fix}")
 
 
+def same_life(restarts: bool) -> str:
+    if restarts:
+        return "goes on with the same life after the steps of window.restart. Check those steps"
+    return (
+        "did not end a life that had reached its time limit, and an attached game cannot be "
+        "launched again. Put the keys that give up a life in window.restart"
+    )
+
+
 def stuck_on(screen: str) -> str:
     return f"stays on the screen {screen!r}. Check the steps in screens.{screen}.leave"
 

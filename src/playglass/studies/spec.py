@@ -1,5 +1,6 @@
 """The study file, and the trials that it stands for. docs/studies.md describes it."""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -16,12 +17,14 @@ from pydantic import (
 from playglass.errors import PlayglassError, ProfileError, suggest
 from playglass.evaluation.contest import MAX_EPISODES
 from playglass.learn.registry import LEARNERS
+from playglass.profile.departures import only_vision_feels
 from playglass.profile.fields import KeyProblem, Section, SourceName
-from playglass.profile.loader import load_profile, locate, read_toml
+from playglass.profile.loader import load_profile, locate, override_keys, read_toml
 from playglass.profile.problems import Fragment, explain
 from playglass.profile.schema import Profile
 from playglass.runs.folder import slug
-from playglass.sources.registry import choose_source
+from playglass.sources.registry import Pixels, choose_source, default_source
+from playglass.training.planning import choose_learner, require_felt
 
 MAX_SEEDS = 1000
 
@@ -100,6 +103,8 @@ def load_study(path: Path) -> tuple[str, list[Trial]]:
     except ValidationError as error:
         raise ProfileError(explain(error, [Fragment(str(path), table)])) from None
     trials, folders = [], set()
+    with contextlib.suppress(PlayglassError):  # it is told below, with the variant's name
+        study = _felt_by_all(study, path.parent)
     for name, variant in study.variants.items():
         folder = slug(name)
         while not folder or folder.casefold() in folders:
@@ -112,10 +117,36 @@ def load_study(path: Path) -> tuple[str, list[Trial]]:
     return study.title or path.stem, trials
 
 
-def _trials(study: Study, name: str, variant: Variant, folder: str, home: Path) -> list[Trial]:
+def _profile_of(study: Study, variant: Variant, home: Path) -> Profile:
     profile = load_profile(locate(variant.profile or study.profile, home))
     for overrides in (study.set, variant.set):
         profile = load_profile(profile, overrides, origin="set", folder=home)
+    return profile
+
+
+def _felt_by_all(study: Study, home: Path) -> Study:
+    """Where one variant's settings call for a learner or a source, give that to the others too."""
+    learners, needs_frames = set(), False
+    for variant in study.variants.values():
+        paths = override_keys(variant.set)
+        needs_frames |= any(map(only_vision_feels, paths))
+        if not (variant.algo or "train.algo" in map(".".join, paths)):
+            for key in {path[0] for path in paths} - {"symmetries"}:
+                learners |= {name for name, each in LEARNERS.items() if key in each.sections}
+    first = _profile_of(study, Variant(), home)
+    changes: dict[str, Any] = {}
+    if len(learners) == 1 and not (study.algo or first.train.algo):
+        (wanted,) = learners
+        source = choose_source(first, study.source)
+        if wanted != choose_learner(first, None, source, study.steps, study.set).name:
+            changes["algo"] = wanted
+    if needs_frames and not (study.source or default_source(first).has_frames):
+        changes["source"] = Pixels.name
+    return study.model_copy(update=changes)
+
+
+def _trials(study: Study, name: str, variant: Variant, folder: str, home: Path) -> list[Trial]:
+    profile = _profile_of(study, variant, home)
     budget = variant if variant.steps or variant.minutes else study
     training = {
         "algo": variant.algo or study.algo,
@@ -125,10 +156,11 @@ def _trials(study: Study, name: str, variant: Variant, folder: str, home: Path) 
     }
     stochastic = study.stochastic if variant.stochastic is None else variant.stochastic
     judging = {"episodes": study.episodes, "seconds": study.seconds, "stochastic": bool(stochastic)}
-    source, policy = (
-        choose_source(profile, study.source).name,
-        variant.policy or study.policy or "promoted",
-    )
+    kind = choose_source(profile, study.source, variant.set)
+    source, policy = kind.name, variant.policy or study.policy or "promoted"
+    if policy in ("promoted", "last"):
+        learner = choose_learner(profile, variant.algo or study.algo, kind, budget.steps)
+        require_felt(profile, variant.set, kind, learner)
     return [
         Trial(name, f"{folder}/seed-{seed}", seed, profile, source, policy, training, judging)
         for seed in study.seeds

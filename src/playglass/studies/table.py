@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from playglass import stats
-from playglass.evaluation.metrics import bounded_interval
+from playglass.evaluation.contest import COUNTS
+from playglass.evaluation.metrics import bounded
 from playglass.profile.loader import load_profile
 from playglass.runs.logs import write_csv
 from playglass.studies.spec import Trial
@@ -22,7 +23,8 @@ def summarise(trials: list[Trial], results: list[dict[str, Any]]) -> list[dict[s
     paired = all(result["paired"] for result in results)
     for name, group in groups.items():
         trial, own = group[0][0], [result for _, result in group]
-        values = {m: np.array([r["metrics"][m]["mean"] for r in own]) for m in own[0]["metrics"]}
+        means = {m: [r["metrics"][m]["mean"] for r in own] for m in own[0]["metrics"]}
+        values = {m: np.array(each) for m, each in means.items() if None not in each}
         first = first or values
         against = {
             metric: stats.contrast(
@@ -42,6 +44,8 @@ def summarise(trials: list[Trial], results: list[dict[str, Any]]) -> list[dict[s
                 "profile": trial.profile.name,
                 "source": trial.source,
                 "policy": trial.policy,
+                "algo": own[0].get("algo"),
+                **{key: sum(r.get(key, 0) for r in own) for key in COUNTS},
                 "stochastic": trial.judging["stochastic"],
                 "seeds": [each.seed for each, _ in group],
                 "episodes": own[0]["episodes"],
@@ -49,16 +53,27 @@ def summarise(trials: list[Trial], results: list[dict[str, Any]]) -> list[dict[s
                 "steps": round(np.mean([r.get("recorded_interactions", 0) for r in own])),
                 "passed_gates": sum(gated) if gated else None,
                 "metrics": {
-                    metric: bounded_interval(played, metric, samples)
+                    metric: bounded(
+                        played, metric, _over_seeds(samples, [r["metrics"][metric] for r in own])
+                    )
                     | stats.describe(samples)
                     | {"values": samples.tolist()}
                     for metric, samples in values.items()
                 },
                 "against_first": against or None,
-                "verdict": against.get(next(iter(values)), {}).get("verdict"),
+                "verdict": against.get(next(iter(means)), {}).get("verdict"),
             }
         )
     return rows
+
+
+def _over_seeds(means: stats.Floats, own: list[dict[str, Any]]) -> stats.Estimate:
+    """Seeds that all agree, as on a rare event, are no surer together than the surest alone."""
+    estimate, known = stats.mean_interval(means), [each for each in own if each["high"] is not None]
+    if len(means) < 2 or np.ptp(means) or not known:
+        return estimate
+    low, high = max(each["low"] for each in known), min(each["high"] for each in known)
+    return stats.widened(estimate, estimate.mean - low, high - estimate.mean)
 
 
 def write_table(path: Path, title: str, rows: list[dict[str, Any]]) -> None:

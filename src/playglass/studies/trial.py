@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from playglass.errors import RunError
+from playglass.evaluation.contest import COUNTS
 from playglass.evaluation.promotion import promote
 from playglass.runs import folder
 from playglass.runs.files import read_json, write_json, writing
+from playglass.runs.migrations import trial_from_1
 from playglass.studies.spec import Trial
 from playglass.workflows.evaluate import evaluate
 from playglass.workflows.train import resume, train
 
-FORMAT = 1
+FORMAT = 2
 SETTINGS, RESULT, RUN = "trial.json", "result.json", "run"
 
 
@@ -22,6 +24,8 @@ def stored_result(trial: Trial, study: Path) -> dict[str, Any] | None:
     home = study / trial.folder
     stamp = _stamp(trial)
     stored = read_json(home / SETTINGS, FORMAT) if (home / SETTINGS).exists() else stamp
+    if stored["format"] == 1:
+        stored = trial_from_1(stored, stamp)
     if json.dumps(stored) != json.dumps(stamp):  # as text, since the order of features matters
         raise RunError(
             f"{home} was run with other settings than the study now has for {trial.variant!r}. "
@@ -47,7 +51,8 @@ class TrialRunner:
         options = {"source": trial.source, "seed": trial.seed, **trial.judging}
         evaluation = evaluate(trial.profile, policy, **options)
         (judged,) = evaluation["results"]
-        result |= {"episodes": judged["episodes"], "episode_s": evaluation["episode_s"]}
+        result |= {key: judged[key] for key in ("episodes", "algo", *COUNTS)}
+        result["episode_s"] = evaluation["episode_s"]
         write_json(
             home / RESULT, result | {"paired": evaluation["paired"], "metrics": judged["metrics"]}
         )

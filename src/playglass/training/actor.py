@@ -15,7 +15,7 @@ from playglass.learn.choice import choose
 from playglass.learn.contract import Elapsed
 from playglass.learn.rollout import RolloutBuffer
 from playglass.pilot.episode import Episode
-from playglass.scene import LOST
+from playglass.runs.migrations import from_bytes
 from playglass.training.messages import CycleResult, Delivery, LoopState, Plan, Start
 from playglass.training.selfplay import Pool
 from playglass.training.workers import Worker
@@ -77,8 +77,8 @@ class Actor:
         shown_s = -np.inf
         while self._share() < 1 and not stop():
             self._step()
-            if self._arena.real_time:
-                self._retract_blind(self._arena.source.scene.rows["status"] == LOST)
+            for episode in self._arena.ended:
+                self._retract_frozen(episode.row, episode.frozen_steps)
             if self._buffer.full and not (self._replays and (self._learning or self._waiting)):
                 self._close_rollout()
             self._exchange(wait=False)
@@ -93,7 +93,8 @@ class Actor:
     def wind_up(self, game_failed: bool) -> Delivery:
         """Let the trainer finish the whole rollouts, and return what is left over."""
         self._arena.close()  # no game runs on while we wait
-        self._retract_blind(np.full(self._arena.rows, game_failed))
+        for row, still in enumerate(self._arena.source.scene.rows["still"].tolist()):
+            self._retract_frozen(row, still * game_failed)
         while self._learning or self._waiting:
             self._exchange(wait=True)
         last_one_counts = self._needs_first_cycle or (self._replays and self._arena.real_time)
@@ -102,6 +103,7 @@ class Actor:
             self._exchange(wait=True)
         self._seconds = time.perf_counter() - self._zero_s
         self._gathering.partial = self._buffer.transitions
+        self._gathering.unfinished = self._arena.pilot.open_episodes()
         return self._stamped(self._gathering)
 
     def _share(self, steps_before: int = 0, seconds_before: float = 0) -> float:
@@ -132,16 +134,14 @@ class Actor:
         self._gathering.episodes += [(self._steps, self._seconds, each) for each in arena.ended]
         self._recent += arena.ended
 
-    def _retract_blind(self, failed: Array) -> None:
-        """Discard the steps for which each failed row's picture had stood still."""
-        still = self._arena.source.scene.rows["still"]
-        for row in np.flatnonzero(failed).tolist():
-            self._gathering.discarded += self._buffer.retract(row, still[row])
-            earlier = still[row] - len(self._buffer)
-            if earlier > 0 and self._waiting is not None and self._waiting.rollout is not None:
-                blind = self._waiting.rollout.valid[-earlier:, row]
-                self._waiting.discarded += int(blind.sum())
-                blind[:] = False
+    def _retract_frozen(self, row: int, steps: int) -> None:
+        """Discard a failed row's last steps, in which its picture stood still."""
+        self._gathering.discarded += self._buffer.retract(row, steps)
+        earlier = steps - len(self._buffer)
+        if earlier > 0 and self._waiting is not None and self._waiting.rollout is not None:
+            frozen = self._waiting.rollout.valid[-earlier:, row]
+            self._waiting.discarded += int(frozen.sum())
+            frozen[:] = False
 
     def _close_rollout(self) -> None:
         delivery, self._gathering, self._needs_first_cycle = self._gathering, Delivery(), False
@@ -181,12 +181,13 @@ class Actor:
     def _restore(self, loop: LoopState, plan: Plan) -> None:
         self._rng.bit_generator.state = loop.rng
         for name, array in self._state.items():
-            if name not in loop.arrays or len(loop.arrays[name]) != array.nbytes:
+            try:
+                array[...] = from_bytes(loop.arrays[name], array)
+            except (KeyError, ValueError):
                 raise RunError(
                     f"The saved games in {plan.path} do not fit its profile.toml. Undo the edits "
                     "to it, or start a new run."
-                )
-            array[...] = np.frombuffer(loop.arrays[name], array.dtype).reshape(array.shape)
+                ) from None
 
     def _progress(self) -> Progress:
         timing = self._arena.source.timing

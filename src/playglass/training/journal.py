@@ -15,6 +15,11 @@ from playglass.training.messages import Delivery, Plan
 _WHEN = ("step", "train_seconds")
 
 
+def add_totals(accounting: Accounting, episode: Episode) -> None:
+    accounting.disbelieved_readings += episode.disbelieved
+    accounting.total_score += episode.amounts.get("score", 0)
+
+
 class Journal:
     def __init__(self, plan: Plan, sizes: Mapping[str, int], done: Accounting) -> None:
         run, profile = plan.path, plan.profile
@@ -50,6 +55,7 @@ class Journal:
         rows = []
         for step, seconds, episode in episodes:
             accounting.completed_episodes += 1
+            add_totals(accounting, episode)
             rows.append(
                 (
                     *(accounting.completed_episodes, step, seconds),

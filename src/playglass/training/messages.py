@@ -88,6 +88,8 @@ class Delivery:
     loop: LoopState | None = None
     episodes: list[tuple[int, float, Episode]] = field(default_factory=list)
     """Each with the run's steps and seconds at its end."""
+    unfinished: list[Episode] = field(default_factory=list)
+    """Those under way when the training stopped."""
     term_totals: Array | None = None
     """Each reward term, summed over the rollout."""
     discarded: int = 0

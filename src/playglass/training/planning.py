@@ -4,16 +4,19 @@ import json
 import os
 from collections.abc import Sequence
 
-from playglass.errors import PlayglassError
+from playglass.errors import PlayglassError, ProfileError
 from playglass.learn.contract import Learner
 from playglass.learn.registry import FOR_FEW_STEPS, FOR_MANY_STEPS, LEARNERS
 from playglass.machine import require_memory
 from playglass.pilot.pilot import Pilot
 from playglass.policy.blueprint import setup_of
 from playglass.policy.loading import Policy, PolicyLike, load, require_fit
-from playglass.profile.loader import load_profile
+from playglass.profile.departures import is_tuned
+from playglass.profile.loader import Overrides, load_profile, override_keys
 from playglass.profile.schema import Profile
+from playglass.profile.scoring import NO_REWARD
 from playglass.sources.contract import Kind
+from playglass.sources.registry import SOURCES
 from playglass.training.messages import HeadStart, Plan
 
 FEW_STEPS = 200_000
@@ -24,12 +27,45 @@ _STEP_BYTES = 32  # beside the observation
 
 
 def choose_learner(
-    profile: Profile, name: str | None, source: Kind, steps: int | None
+    profile: Profile, name: str | None, source: Kind, steps: int | None, overrides: Overrides = ()
 ) -> type[Learner]:
+    """Return the learner that is named, or else one that feels the settings that were changed."""
     if name := name or profile.train.algo:
         return LEARNERS.find(name)
     few = source.real_time or profile.picture or (steps is not None and steps <= FEW_STEPS)
-    return FOR_FEW_STEPS if few and not profile.selfplay.enabled else FOR_MANY_STEPS
+    usual = FOR_FEW_STEPS if few and not profile.selfplay.enabled else FOR_MANY_STEPS
+    asked = {path[0] for path in override_keys(overrides)}
+    own = {key for each in LEARNERS.values() for key in each.sections}
+    tuned = {key for key in own - {"symmetries"} if is_tuned(profile, key)}
+    feeling = [each for each in LEARNERS.values() if ((asked & own) or tuned) & {*each.sections}]
+    return usual if usual in feeling or not feeling else feeling[0]
+
+
+def require_felt(
+    profile: Profile, overrides: Overrides, source: Kind, learner: type[Learner]
+) -> None:
+    """Refuse a training that would ignore one of its overrides, or could learn nothing."""
+    if not profile.reward:
+        raise ProfileError(f"{profile.name}: {NO_REWARD}")
+    for path in override_keys(overrides):
+        owners = [name for name, each in LEARNERS.items() if path[0] in each.sections]
+        if owners and learner.name not in owners:
+            fix = f"by {learner.name}. Leave it out, or give --algo {owners[0]}"
+        elif path[0] == "selfplay" and path[1:] != ("enabled",) and not profile.selfplay.enabled:
+            fix = "without self-play. Leave it out, or give --self-play"
+        else:
+            continue
+        raise PlayglassError(f"{'.'.join(path)} would have no effect on a training {fix}.")
+    by_source: dict[tuple[str, ...], set[str]] = {}
+    for path in override_keys(overrides):
+        if len(path) == 3 and path[2] in SOURCES and path[0] in (*learner.sections, "train"):
+            by_source.setdefault(path[:2], set()).add(path[2])
+    for key, sources in by_source.items():
+        if source.pace not in sources:
+            raise PlayglassError(
+                f"{'.'.join(key)} is set for {', '.join(sorted(sources))} only, and this training "
+                f"is on {source.name}. Set {'.'.join(key)}.{source.pace}, or give --source."
+            )
 
 
 def default_copies(

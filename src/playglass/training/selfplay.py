@@ -34,5 +34,5 @@ class Pool:
                 if slot == 0 or self._period[0] % 2**slot == 2 ** (slot - 1):
                     model.set_weights(weights)
 
-    def _act(self, model: Model, observations: Array) -> Array:
+    def _act(self, model: Model, observations: Array, keys: Array | None) -> Array:
         return choose(model.assess(observations)[0], self.rng)[0]

@@ -32,7 +32,13 @@ def run_training(plan: Plan, listener: Listener) -> bool:
         pool = Pool(plan) if plan.profile.selfplay.enabled else None
         opponents = pool.opponents if pool else None
         arena = stack.enter_context(
-            Arena(plan.profile, plan.source, plan.instances, opponents, plan.speed)
+            Arena(
+                plan.profile.without_merged_lives(),
+                plan.source,
+                plan.instances,
+                opponents,
+                plan.speed,
+            )
         )
         trainer: Worker = (
             Remote(Trainer, plan, low_priority=True) if arena.real_time else Local(Trainer, plan)
@@ -45,7 +51,7 @@ def _run_loop(
     plan: Plan, arena: Arena, pool: Pool | None, trainer: Worker, listener: Listener
 ) -> bool:
     start = trainer.submit("open").result()
-    failed = True
+    failed = waits = True
     try:
         loop = Actor(plan, arena, pool, trainer, start)
         with stop_signals() as stop:
@@ -60,11 +66,16 @@ def _run_loop(
             status = "interrupted" if stop.is_set() else "finished"
             trainer.submit("finish", loop.wind_up(game_failed=False), status).result()
         failed = False
+    except KeyboardInterrupt:  # the user has asked twice, so wait for nothing more
+        waits = False
+        raise
     except TrainingError:
         with contextlib.suppress(PlayglassError):
             trainer.submit("fail").result()
         raise
     finally:
         with contextlib.suppress(PlayglassError):
-            trainer.submit("close", failed).result()
+            closing = trainer.submit("close", failed)
+            if waits:
+                closing.result()
     return stop.is_set()

@@ -17,9 +17,11 @@ from playglass.runs.accounting import Accounting
 from playglass.runs.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
 from playglass.runs.shapes import ResumeFacts
 from playglass.runs.snapshots import Snapshots, is_due
-from playglass.training.journal import Journal
+from playglass.training.journal import Journal, add_totals
+from playglass.training.meaning import changed_sections, meaning_of
 from playglass.training.messages import Budget, CycleResult, Delivery, LoopState, Plan, Start
 
+_JUDGED = ("promotion", "evaluations", "league", "earlier")
 _SAVING_SHARE = 0.05  # of the time at most, when a replay is large
 
 
@@ -29,6 +31,7 @@ class Trainer:
         self._rng, self._model = np.random.default_rng([plan.seed, 1]), plan.new_model()
         self._policy = policy_facts(plan.profile, plan.learner) | {"source": plan.source.name}
         self._policy |= plan.help_given
+        self._meaning = meaning_of(plan.profile)
         if plan.head_start.weights is not None:
             self._model.set_weights(plan.head_start.weights)
         self._accounting = Accounting()
@@ -36,6 +39,10 @@ class Trainer:
         self._earlier_timing: Timing | None = None
         self._timing: Timing | None = None
         self._save_due_s = 0.0
+        self._resumed_logs: dict[str, int] | None = None
+        """Set until a resumed run first writes, so that one which fails at once changes nothing."""
+        self._judged: dict[str, Any] = {}
+        """What the summary said of the policy before a resume. It holds until that has finished."""
 
     def open(self) -> Start:
         """Make the run folder, or take up an old one at its last checkpoint."""
@@ -55,6 +62,7 @@ class Trainer:
     def learn(self, delivery: Delivery) -> CycleResult:
         """Run one cycle, log it, and save if it is time."""
         assert delivery.rollout is not None
+        self._take_up()
         accounting, count = self._accounting, int(delivery.rollout.valid.sum())
         logs, optimized = self._update(delivery.rollout) if count else ([], 0)
         self._take(delivery)
@@ -75,14 +83,23 @@ class Trainer:
 
     def finish(self, delivery: Delivery, status: str) -> None:
         """Save the state after the last whole cycle, and account for what came after it."""
+        if status == "failed" and self._resumed_logs is not None:
+            return
+        self._take_up()
+        if status != "failed" and "promotion" in self._judged:
+            self._judged = {"earlier": {k: v for k, v in self._judged.items() if k != "earlier"}}
         if self._plan.source.real_time:
             self._take(delivery)
+            for episode in delivery.unfinished:
+                add_totals(self._accounting, episode)
             self._save(status)
             return
         # A resumed run plays the last steps again, so the checkpoint leaves out their episodes.
         self._take(replace(delivery, episodes=[]))
         self._save(status)
         self._journal.add_episodes(self._accounting, delivery.episodes)
+        for episode in delivery.unfinished:
+            add_totals(self._accounting, episode)
         self._write_summary(status)
 
     def fail(self) -> None:
@@ -91,7 +108,8 @@ class Trainer:
         run.write_summary(run.summary | {"status": "failed"})
 
     def close(self, failed: bool) -> None:
-        self._journal.close()
+        if self._resumed_logs is None:
+            self._journal.close()
         self._lock.release()
         if failed and not self._plan.resuming and not self._snapshots.entries:
             folder.discard(self._plan.path)
@@ -99,7 +117,11 @@ class Trainer:
     def _open(self) -> None:
         plan = self._plan
         if plan.resuming:
-            self._begin(self._restore(load_checkpoint(plan.path / folder.RESUME, ResumeFacts)))
+            self._resumed_logs = self._restore(
+                load_checkpoint(plan.path / folder.RESUME, ResumeFacts)
+            )
+            self._weights, summary = self._model.weights(), folder.Run(plan.path).summary
+            self._judged = {key: summary[key] for key in _JUDGED if key in summary}
             return
         assert plan.budget is not None
         facts: dict[str, Any] = {"source": plan.source.name, "algo": plan.learner.name}
@@ -109,15 +131,29 @@ class Trainer:
             self._goal = plan.budget
             self._begin({})
 
+    def _take_up(self) -> None:
+        if (log_sizes := self._resumed_logs) is not None:
+            self._resumed_logs = None
+            self._begin(log_sizes)
+
     def _begin(self, log_sizes: dict[str, int]) -> None:
         self._weights = self._model.weights()
         self._journal = Journal(self._plan, log_sizes, self._accounting)
-        self._snapshots = Snapshots(self._plan.path)
+        promotion = self._judged.get("earlier", {}) | self._judged
+        self._snapshots = Snapshots(
+            self._plan.path, promotion.get("promotion", {}).get("checkpoint")
+        )
         self._snapshots.drop_after(self._accounting.completed_cycles)
         self._save("running")
 
     def _restore(self, checkpoint: Checkpoint) -> dict[str, int]:
         facts = checkpoint.facts
+        if changed := changed_sections(self._plan.profile, facts):
+            raise RunError(
+                f"The checkpoint in {self._plan.path} does not fit its {folder.PROFILE}: "
+                f"{', '.join(changed)} changed, so what it learned now means something else. Undo "
+                f"the edits, or start a new run, perhaps with --init {self._plan.path}."
+            )
         try:
             self._timing = self._earlier_timing = facts["timing"] and Timing(**facts["timing"])
             self._accounting = done = Accounting(**facts["accounting"])
@@ -177,6 +213,7 @@ class Trainer:
             "loop_rng": self._loop and self._loop.rng,
             "timing": self._timing and asdict(self._timing),
             "log_sizes": self._journal.sizes(),
+            "meaning": self._meaning,
         }
         save_checkpoint(
             plan.path / folder.RESUME,
@@ -197,10 +234,12 @@ class Trainer:
                 "budget_spent": self._goal.is_spent(self._accounting),
                 "profile": self._plan.profile.name,
                 "source": self._plan.source.name,
+                "algo": self._plan.learner.name,
                 **self._plan.help_given,
                 **self._accounting.as_json(),
                 "last_optimized_checkpoint": self._snapshots.last,
                 "timing": self._timing and self._timing.summary(histograms=True),
+                **self._judged,
             },
         )
 

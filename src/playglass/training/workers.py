@@ -5,16 +5,21 @@ which starts a second training unless the script guards against it.
 """
 
 import contextlib
+import logging
 import os
 import pickle
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
+import psutil
+
 from playglass.errors import TrainingError
 
+_WATCH_S = 1.0
 _PROGRAM = "playglass.workflows.remote"
 
 
@@ -53,17 +58,30 @@ class Remote:
             process_group=None if os.name == "nt" else 0,  # Ctrl-C is ours to handle
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        self._caller = ThreadPoolExecutor(1)
+        self._caller, self._closed = ThreadPoolExecutor(1), threading.Event()
+        threading.Thread(target=self._wake_if_stopped, daemon=True).start()
         self._caller.submit(self._call, factory, arguments, low_priority)
 
     def submit(self, method: str, *arguments: Any) -> Future[Any]:
         return self._caller.submit(self._call, method, arguments)
 
     def close(self) -> None:
+        self._closed.set()
         self._process.kill()  # whatever had to be saved has been waited for
         self._caller.shutdown()
         with contextlib.suppress(OSError, ValueError):
             self._process.communicate()
+
+    def _wake_if_stopped(self) -> None:
+        """It is outside the terminal's job control, so nobody else would let it go on."""
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(self._process.pid)
+            while not self._closed.wait(_WATCH_S):
+                if process.status() == psutil.STATUS_STOPPED:
+                    logging.getLogger("playglass").warning(
+                        "Waking a learning process that was stopped."
+                    )
+                    process.resume()
 
     def _call(self, *request: Any) -> Any:
         assert self._process.stdin is not None

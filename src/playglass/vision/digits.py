@@ -1,24 +1,29 @@
-"""Read a number by laying learned glyphs over its ink. In doubt, it is unreadable."""
+"""Read a number in a game's own font. What was not taught is unreadable, and no other number."""
 
-import math
+import re
 from functools import lru_cache
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
-from playglass.compiled import Array, inline, kernel, record
+from playglass.compiled import Array
 from playglass.errors import ProfileError
 from playglass.profile.readings import Digits, sample_files
+from playglass.vision.fitting import Fit, Font, Placed
 from playglass.vision.frames import read_image, sample_of
-from playglass.vision.glyphs import Glyph, learn_glyphs
+from playglass.vision.glyphs import learn_glyphs
+from playglass.vision.marks import Line, is_slash, mark_of
+from playglass.vision.numbers import Unreadable
 from playglass.vision.panel import COVERED, EMPTY, INK, Panel
 from playglass.vision.view import Palette
 
-SHAPE = record(digit="i4", first="i4", last="i4", width="i4", height="i4", left="i4", right="i4")
-"""A glyph's pixels, its upright width, and how far it leans out to either side."""
-
 MAX_DIGITS, MAX_SAMPLE_PIXELS = 15, 1000 * 200
-_MOST_WRONG, _LEAST_SEEN, _STRAY = 0.3, 0.5, 0.35  # shares of a glyph's ink
+# Shares of a glyph's ink. With all ten digits taught, the right one outdoes the others. While some
+# are not, only a near-exact match tells a 3 from an 8.
+_MOST_WRONG, _LEAST_SEEN, _STRAY, _MISFIT, _MISFIT_UNTAUGHT = 0.3, 0.5, 0.35, 0.22, 0.04
+_SPACE = 1.27  # two digits that are this many times the usual distance apart have a space between
+_SQUARE = np.ones((3, 3), np.uint8)
 
 
 class DigitReader:
@@ -28,31 +33,52 @@ class DigitReader:
         if settings.after is not None:
             self._label = self._inked(read_image(settings.after), settings.after)
         files = sample_files(settings.samples)
-        crops = [sample_of(read_image(path), settings.region, size) for _, path in files]
-        masks = [self._inked(crop, path) for crop, (_, path) in zip(crops, files, strict=True)]
-        self._panel = Panel.learn(crops, masks)
+        crops = {path: sample_of(read_image(path), settings.region, size) for _, path in files}
+        zeros = [path for name, path in files if name == "0" and len(files) > 1]
+        blanks = [path for path in zeros if not palette.mask(crops[path], settings.colour).any()]
+        self.blank_is_zero = bool(blanks)
+        files = [(name, path) for name, path in files if path not in blanks]
+        masks = [self._inked(crops[path], path) for _, path in files]
+        self._panel = Panel.learn([crops[path] for _, path in files], masks)
         masks = [self._after_label(mask, found_or_whole=True) for mask in masks]
-        self._take(
-            learn_glyphs([(digits, mask) for (digits, _), mask in zip(files, masks, strict=True)])
-        )
-        self._read_cells = lru_cache(256)(self._decode)  # a number changes far less than a frame
-        for (digits, path), mask in zip(files, masks, strict=True):
-            if self._decode(mask.tobytes(), mask.shape) != int(digits):
+        digits = [re.sub("[^0-9]", "", name) for name, _ in files]
+        glyphs, self._slant = learn_glyphs(list(zip(digits, masks, strict=True)))
+        self._font = Font(glyphs)
+        self.digits = {glyph.digit for glyph in glyphs}
+        self._pitch = self._spaced = np.inf
+        self._pitches, self._ornament = list[float](), ""
+        self.sample_texts = [self._decode(mask.tobytes(), mask.shape) for mask in masks]
+        for text, wanted, (name, path) in zip(self.sample_texts, digits, files, strict=True):
+            if not isinstance(text, str) or re.sub("[^0-9]", "", text) != wanted:
                 raise ProfileError(
-                    f"{path} does not read as {digits} with the digits that the samples teach. "
+                    f"{path} does not read as {name} with the digits that the samples teach. "
                     "Check each file's name, and that the number alone has the colour in it."
                 )
+        self._learn_layout([name for name, _ in files])
+        self._read_cells = lru_cache(256)(self._decode)  # a number changes far less than a frame
 
-    @property
-    def digits(self) -> set[int]:
-        return set(self._shapes["digit"].tolist())
-
-    def read(self, crop: Array) -> float:
+    def read(self, crop: Array) -> str:
+        """Return the digits and marks as text, which is empty if the region is blank."""
         cells = self._palette.mask(crop, self._settings.colour)
         if self._panel is not None:
             self._panel.mark_covered(crop, cells)
         cells = self._after_label(cells, found_or_whole=False)
-        return self._read_cells(cells.tobytes(), cells.shape)
+        if not cells.size:
+            raise Unreadable("no number follows its label")
+        if isinstance(text := self._read_cells(cells.tobytes(), cells.shape), Unreadable):
+            raise Unreadable(*text.args)
+        return text
+
+    def _learn_layout(self, names: list[str]) -> None:
+        """Note how far apart digits usually are, and a mark that belongs to the number's label."""
+        widest = float(self._font.shapes["width"].max())
+        pitches = self._pitches or [1.5 * widest]
+        # A narrow 1 would make a font whose digits differ in width seem closer set than it is.
+        self._pitch = max(widest, float(np.median(pitches)))
+        self._spaced = max(_SPACE * self._pitch, max(pitches) + 1.5)
+        leads = {str(text)[0] for text in self.sample_texts}
+        if len(leads) == 1 and len(names) > 1 and all(name[0].isdigit() for name in names):
+            self._ornament = leads.pop().strip("0123456789")
 
     def _inked(self, picture: Array, path: object) -> Array:
         mask = self._palette.mask(picture, self._settings.colour)
@@ -77,119 +103,134 @@ class DigitReader:
                 return cells[:, start : start + ends[0] + gap] if len(ends) else cells[:0]
         return cells if found_or_whole else cells[:0]
 
-    def _take(self, glyphs: list[Glyph]) -> None:
-        ends = np.cumsum([0] + [len(each.x) for each in glyphs])
-        self._shapes = np.array(
-            [
-                (g.digit, ends[i], ends[i + 1], *g.upright.shape[::-1], g.x.min(), g.x.max())
-                for i, g in enumerate(glyphs)
-            ],
-            SHAPE,
-        )
-        self._pixels = np.array(
-            [pixel for g in glyphs for pixel in zip(g.x, g.y, strict=True)], int
-        )
-        self._least_ink = min((len(each.x) for each in glyphs), default=1)
-
-    def _decode(self, data: bytes, shape: tuple[int, ...]) -> float:
-        cells = np.frombuffer(data, np.uint8).reshape(shape)
-        if not (len(self._shapes) and (cells == INK).any()):
-            return math.nan
-        shapes = self._shapes
+    def _decode(self, data: bytes, shape: tuple[int, ...]) -> str | Unreadable:
+        """The fault is returned, so that the cache keeps it too."""
+        cells, shapes = np.frombuffer(data, np.uint8).reshape(shape), self._font.shapes
+        if not (cells == INK).any():
+            return Unreadable("something covers it") if cells.any() else ""
+        if not len(shapes):
+            return self._misfit()
         room = 2 * int(max(shapes["right"].max(), shapes["height"].max()) + 1)
         cells = np.pad(cells, ((2, 2), (room, room)))
-        gains = np.full((len(shapes), cells.shape[1]), -1e9)
-        tops = np.zeros(gains.shape, np.int64)
-        _fit_shapes(cells, shapes, self._pixels, gains, tops)
-        total, placed = self._best_row(gains)
+        try:
+            return self._text(cells, Fit(self._font, cells))
+        except Unreadable as fault:
+            return fault.with_traceback(None)
+
+    def _text(self, cells: Array, fit: Fit) -> str:
+        placed = [glyph for glyph in fit.placed if self._is_sure(cells, fit, glyph)]
+        if not 0 < len(placed) <= MAX_DIGITS:
+            raise self._misfit()
+        top, height = np.median([(glyph.top, glyph.height) for glyph in placed], axis=0)
+        stroke = max(1, np.mean([len(glyph.pixels[0]) for glyph in placed]) / height / 2.5)
+        line = Line(top, height, float(np.median(self._font.shapes["width"])), stroke)
         left = cells.copy()
-        for index, x in placed:
-            own = self._pixels[shapes["first"][index] : shapes["last"][index]]
-            at = own[:, 1] + tops[index, x], own[:, 0] + x
-            if not self._is_sure(cells[at], gains, total, index, x):
-                return math.nan
-            left[at] = np.where(left[at] == INK, EMPTY, left[at])
-        if not 0 < len(placed) <= MAX_DIGITS or not self._is_whole(left, placed, gains):
-            return math.nan
-        return float("".join(str(shapes["digit"][index]) for index, _ in placed))
+        for glyph in placed:
+            left[glyph.pixels] = np.where(left[glyph.pixels] == INK, EMPTY, left[glyph.pixels])
+        if self._may_hide_digit(left, placed, fit):
+            raise Unreadable("something covers it")
+        centres = [glyph.x + glyph.width / 2 for glyph in placed]
+        pitches = [np.inf, *np.diff(centres).tolist(), np.inf]
+        text = ""
+        for gap, pixels in enumerate(self._leftovers(cells, left, placed, line)):
+            mark = self._mark(pixels, gap, placed, line, pitches[gap])
+            if mark and (left[:, pixels[2]] == COVERED).any():
+                raise Unreadable("something covers it")
+            if not mark and 0 < gap < len(placed):
+                mark = " " * bool(pitches[gap] > self._spaced)
+                self._pitches += [pitches[gap]] * (self._pitch == np.inf)
+            text += mark + (str(placed[gap].digit) if gap < len(placed) else "")
+        if (text := text.removeprefix(self._ornament))[0] in ".,":
+            raise Unreadable("a dot stands before it")
+        return text
 
-    def _is_sure(self, under: Array, gains: Array, total: float, index: int, x: int) -> bool:
+    def _misfit(self) -> Unreadable:
+        if untaught := sorted(set(range(10)) - self.digits):
+            digits = ", ".join(map(str, untaught))
+            return Unreadable(f"it shows a shape that was not taught. No sample has {digits}")
+        return Unreadable("it shows ink that is no digit and no known mark")
+
+    def _is_sure(self, cells: Array, fit: Fit, glyph: Placed) -> bool:
         """Whether a glyph fits well, and the ink is clearly worse explained without that digit."""
-        ink, wrong = np.count_nonzero(under == INK), np.count_nonzero(under == EMPTY)
-        if wrong > _MOST_WRONG * len(under) or ink < _LEAST_SEEN * len(under):
+        under, (y, x) = cells[glyph.pixels], glyph.pixels
+        inked, wrong = under == INK, np.count_nonzero(under == EMPTY)
+        most_wrong = _MOST_WRONG if self._panel is None else _MISFIT
+        if wrong > max(1, most_wrong * len(under)) or inked.sum() < _LEAST_SEEN * len(under):
             return False
-        shapes, without = self._shapes, gains.copy()
-        reach = 1 + shapes["width"][index] // 4
-        without[shapes["digit"] == shapes["digit"][index], x - reach : x + reach + 1] = 0
-        return bool(total - self._best_row(without)[0] >= max(0.9, float(wrong)))
+        if wrong > 0.1 * len(under) and is_slash(x[inked] + self._slant * y[inked], y[inked]):
+            return False
+        return fit.margin(glyph) >= max(0.9, float(wrong))
 
-    def _best_row(self, gains: Array) -> tuple[float, list[tuple[int, int]]]:
-        """Return the greatest sum of gains of shapes side by side, and each (shape, column)."""
-        room = gains.shape[1] + self._shapes["width"].max() + 1
-        totals, choices = np.zeros(room), np.full((room, 2), -1)
-        _choose_shapes(gains, self._shapes, totals, choices)
-        placed, x = [], 0
-        while x < gains.shape[1]:
-            index, step = choices[x].tolist()
-            placed += [(index, x)] * (index >= 0)
-            x += max(1, step)
-        return totals[0], placed
+    def _leftovers(
+        self, cells: Array, left: Array, placed: list[Placed], line: Line
+    ) -> list[Array]:
+        """Return the upright x, the y and the column of the ink before each digit and after all.
 
-    def _is_whole(self, left: Array, placed: list[tuple[int, int]], gains: Array) -> bool:
-        """Whether no ink is left over, and a cover neither hides a digit nor splits one in two."""
-        widths = self._shapes["width"]
+        Ink that clings to a digit counts against that digit instead.
+        """
+        laid = np.zeros(cells.shape, np.uint8)
+        for number, glyph in enumerate(placed, 1):
+            laid[glyph.pixels] = number
+        beside, centres = cv2.dilate(laid, _SQUARE), [g.x + (g.width - 1) / 2 for g in placed]
+        count, pieces = cv2.connectedComponents((left == INK).astype(np.uint8))
+        gaps, extra = [np.zeros((3, 0), int)] * (len(placed) + 1), np.zeros(len(placed))
+        for piece in range(1, count):
+            y, column = np.nonzero(pieces == piece)
+            x = column - np.round((line.top + line.height - 1 - y) * self._slant).astype(int)
+            owner, touching = int(np.abs(centres - x.mean()).argmin()), beside[y, column] > 0
+            inside = abs(centres[owner] - x.mean()) < placed[owner].width / 2
+            if touching.all() or (touching.any() and inside):
+                extra[owner] += len(x)
+            elif y.max() >= line.top - 1 and y.min() <= line.top + line.height:
+                gap = int(np.searchsorted(centres, x.mean()))
+                gaps[gap] = np.hstack([gaps[gap], [x, y, column]])
+            elif len(x) > _STRAY * self._font.least_ink:
+                raise self._misfit()
+        for glyph, more in zip(placed, extra, strict=True):
+            under = cells[glyph.pixels]
+            if len(self.digits) < 10 and self._pitch < np.inf:
+                misfit = more + np.count_nonzero(under != INK) > _MISFIT_UNTAUGHT * len(under)
+            else:  # over a busy background, what covers a digit only seems to take ink away
+                lacking = np.count_nonzero(under == EMPTY) * (more > 0 or self._panel is not None)
+                misfit = more + lacking > max(1, _MISFIT * len(under))
+            if misfit:
+                raise self._misfit()
+        return gaps
+
+    def _mark(self, pixels: Array, gap: int, placed: list[Placed], line: Line, pitch: float) -> str:
+        """Name the ink before digit `gap`. A speck is no mark."""
+        if not pixels.size:
+            return ""
+        mark, small = (
+            mark_of(pixels[0], pixels[1], line),
+            pixels.shape[1] <= _STRAY * self._font.least_ink,
+        )
+        if gap == 0 and mark:
+            apart = (placed[0].x - pixels[0].max()) / line.digit_width
+            if (mark in "-+" and apart < 1.5) or (mark in ".," and apart < 0.6):
+                return mark
+            small |= mark == ":"  # the end of a label
+        elif mark and gap < len(placed):
+            if pitch < 0.9 * self._pitch < np.inf:
+                raise Unreadable("there is a speck between its digits")
+            return mark.replace("-", "/")
+        if small or mark == "":
+            return ""
+        raise self._misfit()
+
+    def _may_hide_digit(self, left: Array, placed: list[Placed], fit: Fit) -> bool:
+        """Whether a cover could hide a digit, or split one in two."""
+        widths, covered = self._font.shapes["width"], (left == COVERED).any(axis=0)
         width = int(np.median(widths))
-        if np.convolve((left == INK).sum(axis=0), np.ones(width)).max() > _STRAY * self._least_ink:
-            return False
-        covered = (left == COVERED).any(axis=0)
-        starts, ends = [x for _, x in placed], [x + widths[index] for index, x in placed]
-        for i in range(1, len(placed)):
-            apart = (starts[i] + ends[i] - starts[i - 1] - ends[i - 1]) / 2
-            if apart < width and covered[starts[i - 1] : ends[i]].any():
-                return False
+        for a, b in pairwise(placed):
+            apart = b.x - a.x + (b.width - a.width) / 2
+            if apart < width and covered[a.x : b.x + b.width].any():
+                return True
+        starts, ends = [g.x for g in placed], [g.x + g.width for g in placed]
         gaps = zip([starts[0] - 2 * width, *ends], [*starts, ends[-1] + 2 * width], strict=True)
-        return not any(
+        return any(
             covered[max(0, start) : stop].any()
             and (fits[max(0, start) : stop - own + 1] > -0.5).any()
             for start, stop in gaps
-            for fits, own in zip(gains, widths, strict=True)
+            for fits, own in zip(fit.gains, widths, strict=True)
         )
-
-
-@kernel
-def _fit_shapes(cells: Array, shapes: Array, pixels: Array, gains: Array, tops: Array) -> None:
-    """For each shape and column, find the height at which it has the most ink less misses."""
-    for s in range(len(shapes)):
-        shape = shapes[s]
-        own = pixels[shape.first : shape.last]
-        for x in range(max(0, -shape.left), cells.shape[1] - shape.right):
-            for y in range(cells.shape[0] - shape.height + 1):
-                gain = _gain(cells, own, x, y)
-                if gain > gains[s, x]:
-                    gains[s, x], tops[s, x] = gain, y
-
-
-@inline
-def _gain(cells: Array, pixels: Array, x: int, y: int) -> float:
-    ink = wrong = 0
-    for i in range(len(pixels)):
-        cell = cells[np.uintp(y + pixels[i, 1]), np.uintp(x + pixels[i, 0])]
-        ink += cell == INK
-        wrong += cell == EMPTY
-        if 2 * wrong > len(pixels):
-            return -1e9
-    return ink - wrong - 1e-4 * len(pixels)
-
-
-@kernel
-def _choose_shapes(gains: Array, shapes: Array, totals: Array, choices: Array) -> None:
-    """From right to left, note the best shape to begin at each column, and how far it reaches."""
-    for x in range(gains.shape[1] - 1, -1, -1):
-        totals[x] = totals[x + 1]
-        for s in range(len(shapes)):
-            # Neighbours may share a column, at a price that is about the ink counted twice.
-            for shared in range(2 if gains[s, x] > 0 else 0):
-                step = max(1, shapes[s].width - shared)
-                total = gains[s, x] - (shapes[s].height / 2 if shared else 0.5) + totals[x + step]
-                if total > totals[x]:
-                    totals[x], choices[x, 0], choices[x, 1] = total, s, step

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playglass.compiled import Array
+from playglass.vision.marks import Line, mark_of
 
 MAX_SHAPES = 6
 """For each digit. Smoothing and scaling draw one digit in several ways."""
@@ -24,10 +25,15 @@ class Glyph(NamedTuple):
     """Its mask with the slant taken out, trimmed."""
 
 
-def learn_glyphs(samples: Sequence[tuple[str, Array]]) -> list[Glyph]:
-    """Cut each (digits, uint8 mask) apart, the easiest first, so that its shapes guide the rest."""
+def learn_glyphs(samples: Sequence[tuple[str, Array]]) -> tuple[list[Glyph], float]:
+    """Cut each (digits, uint8 mask) apart, the easiest first, so that its shapes guide the rest.
+
+    Returns the glyphs, and how far they lean to the right for each pixel of height.
+    """
     slant = max(_SLANTS, key=lambda each: sum(_sharpness(mask, each) for _, mask in samples))
     strips = [(label, *_upright(mask, slant)) for label, mask in samples]
+    for label, strip, _ in strips:
+        _drop_tall_marks(strip, len(label))
     width = float(np.median([strip.any(axis=0).sum() / len(label) for label, strip, _ in strips]))
     glyphs: list[Glyph] = []
     while strips:
@@ -44,7 +50,7 @@ def learn_glyphs(samples: Sequence[tuple[str, Array]]) -> list[Glyph]:
             same = [each for each in glyphs if each.digit == digit]
             if len(same) < MAX_SHAPES and all(_unlike(each.upright, shape) for each in same):
                 glyphs.append(glyph)
-    return glyphs
+    return glyphs, float(slant)
 
 
 def _upright(mask: Array, slant: float) -> tuple[Array, Array]:
@@ -59,6 +65,16 @@ def _upright(mask: Array, slant: float) -> tuple[Array, Array]:
         if strip[:, start:stop].any(axis=1).sum() < _MARK * len(strip):
             strip[:, start:stop] = 0
     return strip, shifts
+
+
+def _drop_tall_marks(strip: Array, digits: int) -> None:
+    """Clear colons, slashes and plus signs, if there are more pieces than digits."""
+    pieces = _pieces(strip)
+    line = Line(0, len(strip), len(strip) * 0.7, max(1, len(strip) / 8))
+    for start, stop in pieces if len(pieces) > digits else ():
+        y, x = np.nonzero(strip[:, start:stop])
+        if mark_of(x, y, line) in (":", "/", "+"):
+            strip[:, start:stop] = 0
 
 
 def _sharpness(mask: Array, slant: float) -> float:

@@ -56,7 +56,7 @@ class Vision:
             others = others[: scan_marked(packed(frame), marks, *classes, others)]
         self._objects.find(view, others, scene.objects[row], counts)
         self._read_terrain(view, scene.terrain[row])
-        self.readings.read(view, title, counts, scene.readings[row])
+        state.blank = self.readings.read(view, title, counts, scene.readings[row])
         state.screen = self._screens.showing(view, title, popup, counts)
         if profile.camera and not again:
             state.camera_x, state.camera_y = self._cameras[row].follow(frame)

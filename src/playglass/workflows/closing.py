@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from playglass.desktop.display import has_xvfb
-from playglass.evaluation.budget import affordable
+from playglass.errors import NoNewLife
+from playglass.evaluation.budget import for_whole_episodes
 from playglass.evaluation.contest import contest, line_up
 from playglass.evaluation.league import league, points_metric
 from playglass.evaluation.meter import Meter, metered
+from playglass.evaluation.metrics import Cutting
 from playglass.evaluation.promotion import promote
 from playglass.evaluation.values import ValueMap, has_value_map
 from playglass.profile.loader import load_profile
@@ -25,9 +27,12 @@ def close_run(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> 
     try:
         can_judge = not hurry or not SOURCES[run.facts["source"]].has_frames
         if can_judge and run.summary["last_optimized_checkpoint"] is not None:
-            announce("Validating the snapshots")
-            promote(run)
-            _judge(run, announce, hurry)
+            announce("Choosing a snapshot")
+            try:
+                promote(run)
+                _judge(run, announce, hurry)
+            except NoNewLife as error:  # the training is whole, and so must its report be
+                run.write_summary(run.summary | {"not_judged": str(error)})
             metric = points_metric(run.profile)
             if run.profile.selfplay.enabled and metric and not hurry:
                 announce("Playing the snapshots against each other")
@@ -46,7 +51,8 @@ def _judge(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> Non
     evaluations: list[dict[str, Any]] = []
     for source in sources:
         announce(f"Playing the policy beside random in {source.in_words}")
-        budget = affordable(run, source, 2, share=1 / 2, sim_episodes=100)
+        budget = for_whole_episodes(run, source, 2, share=1 / 2)
+        cutting = Cutting(short=budget.seconds < run.profile.game.episode_s)
         game = metered(load_profile(run.profile, {"game.episode_s": budget.seconds}))
         players = line_up(game, ["random", run], seed=0, stochastic=False)
         meter, clip = Meter(game), Clip()
@@ -54,7 +60,10 @@ def _judge(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> Non
         value_map = None
         if source == sources[0] and has_value_map(players[1].policy, game):
             players[1].observers.append(value_map := ValueMap(players[1].policy, game))
-        evaluations.append(contest(game, players, source, budget.episodes, budget.copies, seed=0))
+        sizes = budget.episodes, budget.copies
+        evaluations.append(
+            contest(game, players, source, *sizes, 0, cutting=cutting, wait_s=budget.wait_s)
+        )
         clip.save(run.path)
         if source == sources[0]:
             play: dict[str, Any] = {"source": source.name, "steps": meter.steps}

@@ -17,6 +17,7 @@ from playglass.errors import GameError, check_range
 from playglass.learn.registry import FOR_FEW_STEPS
 from playglass.policy.blueprint import blueprint
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
+from playglass.profile.scoring import NO_REWARD
 from playglass.sources import troubles
 from playglass.sources.contract import NORMAL, Speed
 from playglass.sources.registry import Windows
@@ -53,6 +54,8 @@ class _Visit:
     def checks(self) -> Iterator[Check]:
         """A game that stops working fails the check that was under way, and ends the visit."""
         stage, survey = "launch", None
+        if not self._profile.reward:
+            yield Check("reward", False, f"T{NO_REWARD[1:]}")
         try:
             with self._open(1, NORMAL) as arena:
                 survey = Survey(arena)

@@ -6,7 +6,8 @@ from typing import Any
 
 from playglass.envs.calibration import check_clock_control, true_speed
 from playglass.errors import PlayglassError, check_range
-from playglass.evaluation.contest import MAX_EPISODES, contest, line_up
+from playglass.evaluation.contest import MAX_EPISODES, contest, line_up, require_played_with
+from playglass.evaluation.metrics import Cutting
 from playglass.policy.loading import BOT, Policy, PolicyLike, opponents_of
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.sources.registry import choose_source
@@ -33,15 +34,17 @@ def evaluate(
     check_range("seed", seed, 0, 2**63 - 1)
     check_range("instances", instances, 1, 2**20)
     game = load_profile(profile, overrides)
+    cutting = Cutting(seconds is not None and seconds < game.game.episode_s, asked=True)
     if seconds is not None:
         game = load_profile(game, {"game.episode_s": seconds})
-    where = choose_source(game, source)
+    where = choose_source(game, source, overrides)
     check_clock_control(game, where, speed)
     wanted = [policies] if isinstance(policies, str | os.PathLike | Policy) else list(policies)
     if not wanted:
         raise PlayglassError("Name at least one policy, such as a run folder or 'random'.")
     players = line_up(game, wanted, seed, stochastic)
-    for player in players:
+    require_played_with(players, game, overrides)
+    for player in [*players, *(each.baseline for each in players if each.baseline)]:
         player.opponents = opponents_of(vs, game, seed, stochastic)
     count, copies = (
         episodes or where.eval_episodes,
@@ -49,6 +52,6 @@ def evaluate(
     )
     pace = true_speed(game, min(copies, count * len(players)), speed)
     opponent = None if vs == BOT else vs.name if isinstance(vs, Policy) else os.fspath(vs)
-    return contest(game, players, where, count, copies, seed, on_progress, pace) | {
+    return contest(game, players, where, count, copies, seed, on_progress, pace, cutting) | {
         "opponent": opponent
     }

@@ -7,7 +7,7 @@ import numpy as np
 
 from playglass.envs.arena import EVALUATION, Arena, seed_stream
 from playglass.errors import check_range
-from playglass.evaluation.contest import line_up
+from playglass.evaluation.contest import line_up, require_played_with
 from playglass.evaluation.episodes import play_step
 from playglass.evaluation.meter import Meter, check_gates, metered
 from playglass.evaluation.metrics import Metrics
@@ -31,10 +31,12 @@ def probe(
     check_range("steps", steps, 1, 10**8)
     check_range("seed", seed, 0, 2**63 - 1)
     game = load_profile(profile, overrides)
+    kind = choose_source(game, source, overrides)
     (player,) = line_up(game, [policy], seed, stochastic)
-    game = metered(player.profile)
+    require_played_with([player], game, overrides)
+    game = metered(player.profile).without_merged_lives()
     player.observers.append(meter := Meter(game))
-    with Arena(game, choose_source(game, source), 1) as arena, quiet_libraries():
+    with Arena(game, kind, 1) as arena, quiet_libraries():
         arena.reset(seed_stream(seed, EVALUATION, 1))
         memory = arena.pilot.memory
         lowest, episodes = memory.readings[0].copy(), []
@@ -51,6 +53,7 @@ def probe(
     return {
         "profile": game.name,
         "policy": player.policy.name,
+        "algo": (player.policy.facts or {}).get("algo"),
         "source": arena.kind.name,
         "steps": meter.steps,
         "stochastic": player.policy.rng is not None,

@@ -49,11 +49,12 @@ def see(
             raise PlayglassError(f"{save} already exists. Give --save another name.")
         write_atomically(Path(save), as_png(frame))
     scene = Layout(*game.scene_sizes).empty_scene(1)
-    Vision(game).read(frame, title, scene, 0)
+    vision = Vision(game)
+    vision.read(frame, title, scene, 0)
     if overlay is not None:
         picture = draw_scene(frame, game, scene, 0)
         write_atomically(Path(overlay), cv2.imencode(Path(overlay).suffix, picture)[1].tobytes())
-    return describe(game, scene, frame) | {"title": title}
+    return describe(game, scene, frame) | {"title": title, "unreadable": vision.readings.reasons}
 
 
 def _capture(profile: Profile, source: str | None) -> tuple[Array, str]:

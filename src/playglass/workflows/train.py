@@ -49,12 +49,13 @@ def train(
     check_range("seed", seed, 0, 2**62)
     check_range("instances", instances, 1, 2**20)
     game, listener = _on_device(load_profile(profile, overrides), device), listener or Listener()
-    where, policy = choose_source(game, source), None
+    where, policy = choose_source(game, source, overrides), None
     calibration.check_clock_control(game, where, speed, pause)
     budget = _budget(minutes, steps) or Budget(seconds=60 * game.train.minutes[where.pace])
     if init is not None:
         policy, algo = planning.starting_policy(init, game, algo)
-    learner = planning.choose_learner(game, algo, where, steps)
+    learner = planning.choose_learner(game, algo, where, steps, overrides)
+    planning.require_felt(game, overrides, where, learner)
     new_model(game, learner)  # refuses what it cannot learn, early
     path = folder.default_path(game) if out is None else Path(out)
     folder.require_unused(path)

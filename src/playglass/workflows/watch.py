@@ -40,7 +40,7 @@ def watch(
     check_range("seconds", seconds, 0.001, 1e7)
     check_range("seed", seed, 0, 2**63 - 1)
     game = load_profile(profile, overrides)
-    where = choose_source(game, source)
+    where = choose_source(game, source, overrides)
     player, game = resolve(policy, game, np.random.default_rng(seed), stochastic)
     opponents = opponents_of(vs, game, seed, stochastic)
     value_map = ValueMap(player, game) if values else None
@@ -54,7 +54,7 @@ def watch(
         else:
             screen, seconds = stack.enter_context(VideoFile(Path(video))), seconds or VIDEO_S
         stack.enter_context(quiet_libraries())
-        arena = stack.enter_context(Arena(game, where, 1, opponents))
+        arena = stack.enter_context(Arena(game.without_merged_lives(), where, 1, opponents))
         step, shown_s = arena.reset(seed_stream(seed, EVALUATION, 1)), 0.0
 
         def show(lasts_s: float) -> None:
