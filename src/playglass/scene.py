@@ -39,9 +39,10 @@ GOES_ON, LIFE_LOST, TERMINATED, TRUNCATED = range(4)
 """A row's outcome."""
 OBJECT = record(x="f4", y="f4", width="f4", height="f4", area="f4", heading="f4")
 """The heading is in radians, clockwise from the right; 0 unless the profile asks for it."""
-CONTROLS = record(keys="u8", x="f4", y="f4", pointing="?", shift_x="f4", shift_y="f4")
+CONTROLS = record(keys="u8", x="f4", y="f4", pointing="?", shift_x="f4", shift_y="f4", waits="?")
 """Bit i of `keys` holds the profile's key i. The pointer stays where it is unless `pointing`. If
-there is a shift, a real pointer is moved by that, and (x, y) is where it should then be."""
+there is a shift, a real pointer is moved by that, and (x, y) is where it should then be. In
+lockstep, a row that `waits` need not be stepped."""
 
 
 class Scene(NamedTuple):

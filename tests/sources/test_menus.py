@@ -101,7 +101,7 @@ class Rig:
 
     def step(self, *keys, at=None):
         controls = np.zeros(2, CONTROLS)
-        controls[:] = self.profile.key_bits(keys), *(at or (0, 0)), at is not None, 0, 0
+        controls[:] = self.profile.key_bits(keys), *(at or (0, 0)), at is not None, 0, 0, False
         return self.source.step(controls).rows["status"].tolist()
 
     def until(self, status):

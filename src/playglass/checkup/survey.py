@@ -8,6 +8,7 @@ from playglass.compiled import Array
 from playglass.envs.arena import Arena
 from playglass.pilot.episode import LOST_COPY, OUT_OF_TIME
 from playglass.scene import NO_SCREEN
+from playglass.sources.emulated import EmulatedSource
 from playglass.sources.window import WindowSource
 from playglass.vision.frames import packed
 from playglass.vision.scan import is_blank
@@ -17,7 +18,7 @@ _LAGS = 4  # steps within which an action may show
 
 class Survey:
     def __init__(self, arena: Arena) -> None:
-        assert isinstance(arena.source, WindowSource)
+        assert isinstance(arena.source, WindowSource | EmulatedSource)
         self.arena, self.source, profile = arena, arena.source, arena.profile
         self.frame: Array | None = None
         self.has_picture = self.has_moved = False
@@ -40,6 +41,9 @@ class Survey:
     def true_endings(self) -> list[str]:
         return [name for name in self.endings if name not in (LOST_COPY, OUT_OF_TIME)]
 
+    def now_s(self) -> float:
+        return self.source.clock.now() if isinstance(self.source, WindowSource) else 0.0
+
     def note_frames(self) -> None:
         for copy in self.source.copies:
             if copy.frame is not None:
@@ -49,7 +53,7 @@ class Survey:
     def note_step(self, actions: Array) -> None:
         self.note_frames()
         profile, scene, pilot = self.arena.profile, self.source.scene, self.arena.pilot
-        played, now_s = pilot.step.valid & pilot.step.live, self.source.clock.now()
+        played, now_s = pilot.step.valid & pilot.step.live, self.now_s()
         self.steps += int(played.sum())
         self.has_moved |= bool((scene.rows["still"][played] == 0).any())
         layers = [(scene.terrain >> i & 1).any(axis=(1, 2)) for i in range(len(profile.terrain))]
@@ -74,7 +78,7 @@ class Survey:
 
     def restart(self) -> None:
         self.arena.restart(0, 1)
-        self._ended_s[0] = self.source.clock.now()
+        self._ended_s[0] = self.now_s()
 
     def _note_changes(self, actions: Array, played: Array) -> None:
         """Keep the latest actions, with which way the player, counts and readings then changed."""

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from playglass.profile.catalogue import bundled_names
 
 POLICY_HELP = "A run folder, a checkpoint, pretrained, random, idle or untrained."
-PROFILE_HELP = "A bundled name (see `playglass list`) or a TOML file."
+PROFILE_HELP = "A bundled name (see `playglass list`), a TOML file, atari:ROM or gym:ID."
 
 
 def _completing(names: Iterable[str], *suffixes: str) -> Callable[[str], list[str]]:

@@ -88,6 +88,8 @@ def evaluation(result: Result) -> None:
     _say(f"{result['profile']} on {result['source']}{against}: {protocol(result)}")
     _comparison(result["results"], "policy")
     _verdicts(result["results"], "policy")
+    for caveat in caveats(result, ""):
+        _say(caveat)
     for each in result["results"]:
         if each["algo"]:
             _say(f"{each['policy']} was trained by {each['algo']} on {each['trained_on']}.")

@@ -13,6 +13,7 @@ from playglass.pilot.episode import LOST_COPY, Episode
 from playglass.pilot.pilot import Pilot
 from playglass.pilot.state import Step
 from playglass.profile.schema import Profile
+from playglass.scene import LIFE_LOST
 from playglass.sources.contract import NORMAL, Kind, Source, Speed
 
 TRAINING, EVALUATION, VALIDATION = range(3)
@@ -52,6 +53,7 @@ class Arena:
         )
         self.ended: list[Episode] = []
         """The events of the last step: each episode that ended, or whose copy was lost."""
+        self._by_lives = [each.kind for each in profile.endings.values()] == ["environment"]
         self.seeds = np.zeros(rows, np.int64)
         self._no_actions = np.zeros((rows, len(profile.actions)), np.int64)
         # Compile now, with no game running, rather than in the first timed step.
@@ -105,12 +107,26 @@ class Arena:
             return self.step(actions)
         step, live = self.pilot.step, self.pilot.step.live.copy()
         before = [(array, array.copy()) for array in self.state.values()]
+        self.pilot.controls["waits"] = live
         self.step(actions)
+        self.pilot.controls["waits"] = False
         for array, old in before:
             old[~live] = array[~live]
             array[...] = old
         self.ended, step.reward[live] = [], 0
         return step
+
+    def after_loading(self) -> None:
+        for row in self.source.after_loading():
+            self.pilot.abandon(row)
+
+    @property
+    def return_ends(self) -> Array:
+        """Where the last step ended a return: at a termination, or at an emulated game's lost
+        life."""
+        if not self._by_lives:
+            return self.pilot.step.terminated
+        return self.pilot.step.terminated | (self.source.scene.rows["outcome"] == LIFE_LOST)
 
     def close(self) -> None:
         self.source.close()

@@ -62,6 +62,12 @@ class VersusSource:
     def title(self, row: int) -> str:
         return self._both.title(row)
 
+    def before_saving(self) -> None:
+        self._both.before_saving()
+
+    def after_loading(self) -> list[int]:
+        return self._both.after_loading()
+
     def close(self) -> None:
         self._both.close()
 

@@ -105,6 +105,7 @@ def contest(
         "seed": seed,
         "episode_s": game.game.episode_s,
         "speed": speed.measured,
+        "emulator_gave": game.emulator_gives,
         "paired": paired,
         "timing": timing.summary() if timing else None,
         "results": results,

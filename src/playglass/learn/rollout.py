@@ -8,7 +8,10 @@ from playglass.compiled import Array
 
 
 class Rollout(NamedTuple):
-    """T steps of N rows. Only `valid` entries are transitions; an ending is followed by a gap."""
+    """T steps of N rows. Only `valid` entries are transitions; an ending is followed by a gap.
+
+    A life that is lost within an episode is `terminated` too, with no gap after it.
+    """
 
     observations: Array
     """float32 [T + 1, N, F]. After an ending comes that life's last observation."""
@@ -86,7 +89,9 @@ def advantages(rollout: Rollout, last_values: Array, gamma: float, gae_lambda: f
     targets = rollout.rewards + gamma * np.where(rollout.terminated, 0, next_values)
     result = np.where(rollout.valid, targets - rollout.values, 0).astype(np.float32)
     for t in reversed(range(len(result) - 1)):
-        result[t] += gamma * gae_lambda * rollout.valid[t] * result[t + 1]
+        result[t] += (
+            gamma * gae_lambda * (rollout.valid[t] & ~rollout.terminated[t]) * result[t + 1]
+        )
     return result
 
 

@@ -91,7 +91,7 @@ def _image_file(path: str) -> str:
 def _key_name(written: str) -> str:
     name = written.strip().lower()
     name = _KEY_ALIASES.get(name, name)
-    if name not in KEYS:
+    if name not in KEYS and not re.fullmatch("action_[0-9]{1,10}", name):
         raise ValueError(f"there is no key named {written!r}. {suggest(name, KEYS)}")
     return name
 

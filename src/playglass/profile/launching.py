@@ -4,9 +4,17 @@ import os
 import shlex
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    model_validator,
+)
 
-from playglass.profile.fields import Key, KeyProblem, Pattern, Section, Span
+from playglass.emulators import names_emulator
+from playglass.profile.fields import Key, KeyProblem, Pattern, Section, Share, Span
 from playglass.profile.menus import Script
 from playglass.profile.pictures import MAX_SIDE
 
@@ -21,6 +29,12 @@ def _words(command: Any) -> Any:
 
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
+
+
+def _environment(name: str) -> str:
+    if not names_emulator(name):
+        raise ValueError(f"{name!r} is neither atari:ROM nor gym:ID.")
+    return name
 
 
 class GameSettings(Section, frozen=True):
@@ -40,15 +54,30 @@ class GameSettings(Section, frozen=True):
     """A folder of saves and settings, copied into each copy's scratch home at every launch."""
     simulator: str | None = None
     """A bundled game, for `sim` and `pixels`, and for `window` if there is no `command`."""
+    environment: Annotated[str, AfterValidator(_environment)] | None = None
+    """`atari:ROM` or `gym:ID`: an [emulated game](emulated.md), played on `pixels`. Extending
+    that name sets this, with its size, actions and step."""
+    sticky_actions: Share = 0
+    """The chance that such a game repeats the last action in place of the new, in each frame."""
     pointer: Literal["scaled", "unscaled"] = "scaled"
     """`unscaled` for a game that stretches its picture but reads the cursor as if it did not."""
     episode_s: PositiveFloat = 120
     """Game time after which a life is truncated."""
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.environment and (self.command or self.simulator):
+            raise KeyProblem(
+                ("environment",), "it is a game of its own. Drop `command` and `simulator`."
+            )
+        if self.sticky_actions and not self.environment:
+            raise KeyProblem(("sticky_actions",), "only an `environment` has them. Leave this out.")
+        return self
+
     @property
     def takes_seed(self) -> bool:
         if self.command is None:
-            return self.simulator is not None
+            return self.simulator is not None or self.environment is not None
         return any("{seed}" in word for word in self.command)
 
 

@@ -6,12 +6,13 @@ import json
 import os
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
+from playglass.emulators import names_emulator, open_emulator
 from playglass.errors import ProfileError, suggest
 from playglass.profile.catalogue import FOLDER, bundled_names
 from playglass.profile.fields import SOURCES, for_each_source, listed
@@ -40,9 +41,9 @@ def load_profile(
         hooks = {**profile.hooks, **(hooks or {})}
         layers = [Fragment(profile.name, profile.as_table())]
     else:
-        path = locate(profile, Path())
-        layers = _read_chain(path, ())
-        layers[-1].table.setdefault("name", path.stem)
+        place = locate(profile, Path())
+        layers = _read_chain(place, ())
+        layers[-1].table.setdefault("name", place if isinstance(place, str) else place.stem)
         layers[-1].table.setdefault("description", "")
     return _build([*layers, *_override_layers(overrides, origin, folder)], hooks or {})
 
@@ -102,7 +103,10 @@ def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def locate(name: str | os.PathLike[str], folder: Path) -> Path:
+def locate(name: str | os.PathLike[str], folder: Path) -> Path | str:
+    """Return a profile's file, or the name of an emulated game as it is."""
+    if names_emulator(name):
+        return str(name)
     if isinstance(name, str) and name in (path.stem for path in FOLDER.glob("*.toml")):
         return FOLDER / f"{name}.toml"
     path = folder / Path(name).expanduser()
@@ -114,8 +118,10 @@ def locate(name: str | os.PathLike[str], folder: Path) -> Path:
     return path
 
 
-def _read_chain(path: Path, children: tuple[Path, ...]) -> list[Fragment]:
+def _read_chain(path: Path | str, children: tuple[Path, ...]) -> list[Fragment]:
     """Return the layers of a file and of all that it extends, the base first."""
+    if isinstance(path, str):
+        return [Fragment(path, copy.deepcopy(_emulated(path)))]
     if path.resolve() in children or len(children) > MAX_EXTENDS:
         raise ProfileError(
             f"{path}: extends: the files extend each other in a circle, or over {MAX_EXTENDS} "
@@ -138,6 +144,14 @@ def _read_chain(path: Path, children: tuple[Path, ...]) -> list[Fragment]:
     except ProfileError as error:
         raise ProfileError(f"{path}: extends: {error}") from None
     return [*_read_chain(parent_path, (*children, path.resolve())), layer]
+
+
+@cache
+def _emulated(name: str) -> dict[str, Any]:
+    with contextlib.closing(open_emulator(name)) as game:
+        table = game.profile()
+    table["game"]["environment"] = name
+    return table | {"picture": {}, "train": {"instances": {"pixels": 1}}}
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -111,7 +111,7 @@ class Profile(Section, frozen=True):
 
     @property
     def plays_bundled_game(self) -> bool:
-        return self.game.command is None and not self.window.attach
+        return not (self.game.command or self.game.environment or self.window.attach)
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -154,7 +154,8 @@ class Profile(Section, frozen=True):
     @property
     def frozen_s(self) -> float:
         """How long a still picture takes to count as a hang; 0 if it never does."""
-        return 0 if self.ends_by("still") or self.controls.turn else self.window.frozen_s
+        never = self.ends_by("still") or self.controls.turn or self.game.environment
+        return 0 if never else self.window.frozen_s
 
     def without_merged_lives(self) -> Self:
         """An attached game that cannot be restarted has no time limit: its life would only go
@@ -162,6 +163,14 @@ class Profile(Section, frozen=True):
         if not self.window.attach or self.window.restart:
             return self
         return self.model_copy(update={"game": self.game.model_copy(update={"episode_s": 1e9})})
+
+    @property
+    def emulator_gives(self) -> str | None:
+        """What comes from an emulator and not from the picture, which is stated with results."""
+        if not self.game.environment:
+            return None
+        pays = any(term.kind == "environment" for term in self.reward.values())
+        return "the reward, the score and the endings" if pays else "the score and the last ending"
 
     def ends_by(self, kind: str) -> bool:
         return any(ending.kind == kind for ending in self.endings.values())
@@ -186,7 +195,10 @@ class Profile(Section, frozen=True):
 
     @model_validator(mode="before")
     @classmethod
-    def _judge_by_score(cls, table: Any) -> Any:
+    def _with_defaults(cls, table: Any) -> Any:
+        game = table.get("game") if isinstance(table, dict) else None
+        if isinstance(game, dict) and game.get("environment"):
+            return _with_environments_own(table)
         readings = table.get("readings") if isinstance(table, dict) else None
         if isinstance(readings, dict) and "score" in readings and not table.get("metrics"):
             return table | {"metrics": {"score": {"kind": "net", "reading": "score"}}}
@@ -261,9 +273,24 @@ class Profile(Section, frozen=True):
         if self.pretrained is not None and self.pretrained not in (shipped := pretrained_names()):
             message = f"no such policy is shipped. {suggest(self.pretrained, shipped)}"
             raise KeyProblem(("pretrained",), message)
+        for section in ("reward", "endings", "metrics") if not self.game.environment else ():
+            for name, entry in getattr(self, section).items():
+                if entry.kind == "environment":
+                    raise KeyProblem((section, name), "it needs game.environment. Remove it.")
         if "survival_s" in self.metrics:
             raise KeyProblem(("metrics", "survival_s"), "it is always measured. Use another name.")
         return self
+
+
+def _with_environments_own(table: dict[str, Any]) -> dict[str, Any]:
+    """Its reward serves unless the profile has one. Its end and its return are always known."""
+    own, filled = {"kind": "environment"}, dict(table)
+    filled["reward"] = table.get("reward") or {"environment": {"weight": 1}}
+    if isinstance(endings := table.get("endings") or {}, dict):
+        filled["endings"] = endings | {"environment": endings.get("environment") or own}
+    if isinstance(metrics := table.get("metrics") or {}, dict):
+        filled["metrics"] = metrics if "score" in metrics else {"score": own} | metrics
+    return filled
 
 
 def named_entries(settings: Any) -> Iterator[tuple[str, str]]:

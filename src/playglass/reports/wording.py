@@ -37,7 +37,7 @@ def protocol(evaluation: dict[str, Any]) -> str:
 
 def caveats(result: dict[str, Any], name: str) -> list[str]:
     """Say what must be known to trust a policy's figures, or a training's."""
-    said = []
+    said = [f"The emulator gave {result['emulator_gave']}."] if result.get("emulator_gave") else []
     if cut := result.get("cut_episodes"):
         said.append(
             f"{cut:,} episodes of {name} were cut short, and count as neither won nor lost."

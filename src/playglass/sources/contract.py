@@ -38,6 +38,12 @@ class Source(Protocol):
     def step(self, controls: Array) -> Scene:
         """Hold controls (CONTROLS [N]) for one step in the rows that are playing."""
 
+    def before_saving(self) -> None:
+        """Bring `state` up to date."""
+
+    def after_loading(self) -> list[int]:
+        """Go on from a `state` that was written back. Returns the rows that had to start anew."""
+
     def frame(self, row: int) -> Array | None:
         """Return a row's latest picture as BGRA [H, W, 4], valid until the next call or step."""
 

@@ -66,6 +66,8 @@ class Copy:
         self._in_doubt = False
         """The last life was given up without a launch, and the next has yet to prove itself."""
         self._has_played = False
+        self._captures = profile.game.environment is None
+        """Only a capture can fail, so only then is a blank picture not the game's own."""
 
     @property
     def playing(self) -> bool:
@@ -102,7 +104,7 @@ class Copy:
         usable = started and not (reseeds or self._state.exited or self._launch_due)
         usable |= attached and self._has_played and self.frame is not None
         self._in_doubt = bool(usable and not by_menu and (not ended or (give_up and not attached)))
-        self._lives.give_up(self.frame, ended)
+        self._lives.give_up(self.frame if self._in_doubt else None, ended)
         self._doubt_s: float | None = None
         self._leave_play(RESETTING, now_s + self._patience_s())
         if usable and give_up and not by_menu:
@@ -113,6 +115,10 @@ class Copy:
             logging.getLogger("playglass").warning(
                 "Waiting for this life to end, with no key held."
             )
+
+    def take_up(self, seed: int, frame: Array) -> None:
+        """Go on with a life that was saved in play."""
+        self._seed, self.frame, self.has_worked = seed, frame, True
 
     def park(self) -> None:
         self._seed, self._launch_due = None, False
@@ -147,7 +153,7 @@ class Copy:
             return
         self.title = self.desktop.title()
         self._vision.read(self.frame, self.title, self._scene, self._row, popup)
-        blank, screen = is_blank(packed(self.frame)), self._screen()
+        blank, screen = self._captures and is_blank(packed(self.frame)), self._screen()
         ending = screen in self._ending_screens and self._state.status != RESETTING
         if ending or (self.playing and not blank and screen is None and popup is None):
             self._state.status, self._state.bridged = PLAYING, True

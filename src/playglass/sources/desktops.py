@@ -15,6 +15,10 @@ def shares_desktop(profile: Profile) -> bool:
 
 
 def open_desktop(profile: Profile, speed: float = 1) -> Desktop:
+    if profile.game.environment:
+        from playglass.sources.emulated import EmulatedDesktop
+
+        return EmulatedDesktop(profile)
     if shares_desktop(profile):
         from playglass.desktop.shared import SharedDesktop
 

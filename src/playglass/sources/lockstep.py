@@ -84,6 +84,12 @@ class LockstepSource(ABC):
     def title(self, row: int) -> str:
         return self.game.title(row)
 
+    def before_saving(self) -> None:  # noqa: B027 - `state` is always up to date
+        pass
+
+    def after_loading(self) -> list[int]:
+        return []
+
     def close(self) -> None:  # noqa: B027 - nothing was started
         pass
 

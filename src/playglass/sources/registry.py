@@ -60,7 +60,12 @@ class Pixels(SourceKind):
 
     @staticmethod
     def refusal(profile: Profile) -> str | None:
-        return Sim.refusal(profile)
+        game = profile.game
+        return (
+            None
+            if game.simulator or game.environment
+            else "needs a bundled game, or an environment"
+        )
 
     @staticmethod
     def most_copies(profile: Profile) -> int:
@@ -68,14 +73,17 @@ class Pixels(SourceKind):
 
     @staticmethod
     def open(profile: Profile, copies: int, speed: Speed = NORMAL) -> Source:
+        from playglass.sources.emulated import EmulatedSource
         from playglass.sources.pixels import PixelsSource
 
-        return PixelsSource(profile, copies)
+        return (EmulatedSource if profile.game.environment else PixelsSource)(profile, copies)
 
     @staticmethod
     def open_seats(profile: Profile, copies: int) -> LockstepSource:
         from playglass.sources.pixels import PixelsSource
 
+        if profile.game.environment:
+            raise PlayglassError(f"{profile.name} has one seat. Leave --vs and --self-play out.")
         return PixelsSource(profile, copies, seats=2)
 
 
@@ -88,7 +96,7 @@ class Windows(SourceKind):
 
     @staticmethod
     def refusal(profile: Profile) -> str | None:
-        return None
+        return "needs a program with a window" if profile.game.environment else None
 
     @staticmethod
     def most_copies(profile: Profile) -> int:
@@ -150,6 +158,8 @@ def choose_source(profile: Profile, name: str | None, overrides: Overrides = ())
 
 def default_source(profile: Profile) -> Kind:
     """Return the fastest source that plays the user's own game, and feels how they see it."""
+    if profile.game.environment:
+        return Pixels
     if not profile.plays_bundled_game:
         return Windows
     return Pixels if profile.picture or changes_vision(profile) else Sim

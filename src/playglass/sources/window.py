@@ -95,6 +95,12 @@ class WindowSource:
     def title(self, row: int) -> str:
         return self.copies[row].title
 
+    def before_saving(self) -> None:
+        pass
+
+    def after_loading(self) -> list[int]:
+        return []
+
     def close(self) -> None:
         self._closed.set()
         with self.lock, contextlib.ExitStack() as stack:
@@ -103,7 +109,7 @@ class WindowSource:
 
     def send(self, controls: Array) -> list[tuple[Copy, frozenset[str]]]:
         sent = []
-        for copy, (bits, x, y, pointing, *shift) in zip(
+        for copy, (bits, x, y, pointing, *shift, _) in zip(
             self.copies, controls.tolist(), strict=True
         ):
             if copy.playing:

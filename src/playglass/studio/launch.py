@@ -11,9 +11,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import tomlkit
+
+from playglass.emulators import names_emulator
 from playglass.errors import PlayglassError, check_range, require_extra
 from playglass.profile.catalogue import bundled_names
+from playglass.profile.loader import load_profile
 from playglass.runs.files import write_atomically
+from playglass.runs.folder import slug
 from playglass.signals import stop_signals
 
 if TYPE_CHECKING:
@@ -66,10 +71,11 @@ def serving(profile: str | os.PathLike[str], port: int = 0) -> Iterator[tuple[st
 
 
 def _file_of(profile: str | os.PathLike[str]) -> Path:
-    """A bundled profile is never written to: a file here extends it."""
-    if profile in bundled_names():
-        if not (path := Path(f"my-{profile}.toml")).exists():
-            write_atomically(path, f'extends = "{profile}"\n'.encode())
+    """A bundled profile or an emulated game is never written to: a file here extends it."""
+    if profile in bundled_names() or names_emulator(profile):
+        load_profile(profile)  # a game that does not exist leaves no file
+        if not (path := Path(f"my-{slug(str(profile))}.toml")).exists():
+            write_atomically(path, tomlkit.dumps({"extends": profile}).encode())
         return path
     path = Path(profile)
     if path.suffix.lower() != ".toml" or not path.parent.is_dir() or path.is_dir():

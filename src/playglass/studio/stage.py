@@ -16,6 +16,7 @@ from playglass.profile.fields import KEYS
 from playglass.profile.schema import Profile
 from playglass.sources import troubles
 from playglass.sources.desktops import open_desktop
+from playglass.sources.emulated import EmulatedDesktop
 
 FRAME_S, KEPT_EVERY_S, HISTORY_BYTES = 1 / 30, 0.1, 250e6
 _PRESS_S, _UNWATCHED_S = 0.035, 2.0
@@ -109,6 +110,7 @@ class Stage:
         desktop.launch(0)
         seen, paused, due_s = False, False, time.perf_counter()
         give_up_s = due_s + profile.window.launch_s
+        frame_s = desktop.step_s if isinstance(desktop, EmulatedDesktop) else FRAME_S
         while not self._stop.wait(0.004):
             if (self.paused and self.latest is not None) != paused:
                 desktop.hold(frozenset())
@@ -119,7 +121,9 @@ class Stage:
             self._pass_input(desktop)
             if (now_s := time.perf_counter()) < due_s:
                 continue
-            due_s = max(due_s + FRAME_S, now_s)
+            if isinstance(desktop, EmulatedDesktop):
+                desktop.advance()
+            due_s = max(due_s + frame_s, now_s)
             if (frame := desktop.grab()) is not None:
                 seen = True
                 shot = Shot(next(self._numbers), now_s, frame, desktop.title(), desktop.popup())
@@ -135,6 +139,11 @@ class Stage:
                 raise GameError(f"The game {what}.\n{desktop.error_output()}".strip())
         return False
 
+    @staticmethod
+    def _as_actions(keys: frozenset[str]) -> frozenset[str]:
+        """In an environment whose actions are numbers, the digit keys stand for them."""
+        return frozenset(f"action_{key}" if key.isdigit() else key for key in keys)
+
     def _pass_input(self, desktop: Desktop) -> None:
         if isinstance(desktop, SharedDesktop):  # the user plays in the game's own window
             if look := desktop.user_input(frozenset(KEYS)):
@@ -143,7 +152,9 @@ class Stage:
             held, (height, width) = self._inputs.popleft(), self.latest.frame.shape[:2]
             if held.pointer is not None:
                 desktop.point(held.pointer[0] * width, held.pointer[1] * height)
-            desktop.hold(held.keys)
+            desktop.hold(
+                self._as_actions(held.keys) if isinstance(desktop, EmulatedDesktop) else held.keys
+            )
             self._on_input(held)
             if self._inputs and self._inputs[0].keys != held.keys:
                 self._stop.wait(_PRESS_S)  # or the game might not see a quick tap

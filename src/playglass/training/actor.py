@@ -54,6 +54,7 @@ class Actor:
         self._seconds = self._first_second = start.accounting.train_seconds
         if start.loop is not None:
             self._restore(start.loop, plan)
+            arena.after_loading()
         if start.loop is None or arena.real_time:
             arena.reset(seed_stream(plan.seed + self._steps, TRAINING, arena.rows))
         enough = plan.learner.cycle_steps(plan.setup)
@@ -92,7 +93,8 @@ class Actor:
 
     def wind_up(self, game_failed: bool) -> Delivery:
         """Let the trainer finish the whole rollouts, and return what is left over."""
-        self._arena.close()  # no game runs on while we wait
+        if self._arena.real_time:
+            self._arena.close()  # no game runs on while we wait
         for row, still in enumerate(self._arena.source.scene.rows["still"].tolist()):
             self._retract_frozen(row, still * game_failed)
         while self._learning or self._waiting:
@@ -126,7 +128,7 @@ class Actor:
         self._acted = actions, log_probs
         was_live = step.live.any()
         arena.step(actions)
-        outcome = step.reward, step.terminated, step.valid, step.observation
+        outcome = step.reward, arena.return_ends, step.valid, step.observation
         if was_live or step.live.any() or step.valid.any():  # a long wait must not fill the memory
             self._buffer.add(actions, log_probs, values, *outcome)
         self._steps += self._buffer.transitions - before
@@ -150,6 +152,7 @@ class Actor:
         self._terms[:] = 0
         if self._pool is not None:
             self._pool.offer(self._model.arrays, self._steps)
+        self._arena.source.before_saving()
         saved = {name: np.frombuffer(a.tobytes(), np.uint8) for name, a in self._state.items()}
         delivery.loop = LoopState(saved, dict(self._rng.bit_generator.state))
         if (stale := self._waiting) is not None and stale.rollout is not None:

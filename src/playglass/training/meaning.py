@@ -19,7 +19,7 @@ _MAY_GROW = {"colours", "endings"}  # as when a screen that only good play reach
 def meaning_of(profile: Profile) -> dict[str, Any]:
     table = profile.model_dump(mode="json", include=_SECTIONS | _MAY_GROW, exclude_defaults=True)
     relocate(table, lambda path: re.sub("^([0-9]+-)+", "", Path(path).name))
-    game = profile.game.model_dump(mode="json", include={"size", "simulator"})
+    game = profile.game.model_dump(mode="json", include={"size", "simulator", "environment"})
     return table | {"game": game}
 
 

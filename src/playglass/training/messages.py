@@ -54,7 +54,8 @@ class Plan(NamedTuple):
         """All that the agent had beyond the screen, which is stated with every result."""
         clock = [f"sped up {self.speed.measured:g}×"] * (self.speed != NORMAL)
         clock += ["paused while learning"] * self.pause
-        return {"pretraining": self.head_start.origin, "clock_control": ", ".join(clock) or None}
+        given = {"pretraining": self.head_start.origin, "clock_control": ", ".join(clock) or None}
+        return given | {"emulator_gave": self.profile.emulator_gives}
 
     @property
     def setup(self) -> Setup:

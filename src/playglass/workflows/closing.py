@@ -46,7 +46,7 @@ def _judge(run: folder.Run, announce: Callable[[str], None], hurry: bool) -> Non
     bundled, own = run.profile.plays_bundled_game, SOURCES[run.facts["source"]]
     sources: list[Kind] = [own] if bundled and not own.has_frames else []
     if not hurry:
-        real = has_xvfb() or own.real_time or not bundled
+        real = own.real_time or (has_xvfb() if bundled else not Windows.refusal(run.profile))
         sources.append(Windows if real else Pixels)
     evaluations: list[dict[str, Any]] = []
     for source in sources:

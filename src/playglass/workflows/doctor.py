@@ -20,7 +20,7 @@ from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.profile.scoring import NO_REWARD
 from playglass.sources import troubles
 from playglass.sources.contract import NORMAL, Speed
-from playglass.sources.registry import Windows
+from playglass.sources.registry import Pixels, Windows
 
 _COPIES, _LEAST_STEPS = 3, 300
 
@@ -36,7 +36,7 @@ def doctor(
     """Play at random until a life ends, or for `seconds`. Returns what `doctor --json` prints."""
     check_range("seconds", seconds, 1, 3600)
     game = load_profile(profile, overrides)
-    calibration.check_clock_control(game, Windows, speed)
+    calibration.check_clock_control(game, Pixels if game.game.environment else Windows, speed)
     blueprint(game, FOR_FEW_STEPS)  # refuses symmetries that do not fit
     checks = []
     for check in _Visit(game, seconds, speed).checks():
@@ -57,6 +57,9 @@ class _Visit:
         if not self._profile.reward:
             yield Check("reward", False, f"T{NO_REWARD[1:]}")
         try:
+            if self._profile.game.environment:
+                yield from self._emulated()
+                return
             with self._open(1, NORMAL) as arena:
                 survey = Survey(arena)
                 stage = "start"
@@ -84,6 +87,18 @@ class _Visit:
         except GameError as error:
             yield from _failed(stage, survey, error)
 
+    def _emulated(self) -> Iterator[Check]:
+        """Such a game has no window, lag or deadline, which leaves what the profile sees in it."""
+        with Arena(self._profile, Pixels, 1) as arena:
+            survey = Survey(arena)
+            self._start(survey)
+            yield Check("start", True, "Play began.")
+            for _ in range(round(self._seconds / self._profile.controls.step_s)):
+                survey.note_step(calibration.random_step(arena, self._rng))
+        yield verdicts.capture(survey)
+        yield from verdicts.sights(survey)
+        yield from verdicts.readings(survey)
+
     @contextlib.contextmanager
     def _open(self, copies: int, speed: Speed) -> Iterator[Arena]:
         copies = min(copies, Windows.most_copies(self._profile))
@@ -98,11 +113,11 @@ class _Visit:
             survey.note_step(calibration.random_step(arena, self._rng))
 
     def _play(self, survey: Survey) -> Timing:
-        arena, clock = survey.arena, survey.source.clock
-        end_s, restarted = clock.now() + self._seconds, False
+        arena = survey.arena
+        end_s, restarted = survey.now_s() + self._seconds, False
         while not (survey.resets_s and (restarted or self._has_seen_all(survey))):
             survey.note_step(calibration.random_step(arena, self._rng))
-            if clock.now() > end_s and not restarted:
+            if survey.now_s() > end_s and not restarted:
                 restarted, gone_s = True, survey.player_gone_s
                 survey.restart()
         if restarted:

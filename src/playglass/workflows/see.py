@@ -60,10 +60,21 @@ def see(
 def _capture(profile: Profile, source: str | None) -> tuple[Array, str]:
     kind = choose_source(profile, source)
     # The point of looking is to learn why the player is not found, so do not wait for it.
-    kept = {"name", "game", "window", "colours", "objects", "background", "readings", "screens"}
+    kept = {
+        "name",
+        "game",
+        "window",
+        "controls",
+        "colours",
+        "objects",
+        "background",
+        "readings",
+        "screens",
+    }
     table = profile.model_dump(include=kept, exclude_none=True)
     table |= {"actions": {"none": {"idle": []}}, "features": {"last_action": {}}}
     table["window"]["frozen_s"] = 0
+    table["controls"] = {"step_s": profile.controls.step_s}
     bare = load_profile(Profile.model_validate(table), hooks=profile.hooks)
     with Arena(bare, kind if kind.has_frames else Pixels, 1) as arena:
         arena.reset([0])
