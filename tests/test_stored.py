@@ -14,28 +14,35 @@ from playglass.runs.folder import Run
 from playglass.runs.recording import read_recording
 from playglass.training.demonstrations import load_demos
 
-STORED = Path(__file__).with_name("stored") / "1"
-ANSWERS = json.loads((STORED / "answers.json").read_text())
+STORED = Path(__file__).with_name("stored")
+FIRST = STORED / "1"
+"""Profiles and recordings are still at format 1, so only this folder has them."""
+
+
+@pytest.fixture(params=["1", "2"])
+def stored(request):
+    return STORED / request.param
 
 
 def test_a_profile():
-    profile = playglass.load_profile(STORED / "profile.toml")
+    profile = playglass.load_profile(FIRST / "profile.toml")
     assert (profile.format, profile.keys, profile.controls.step_s) == (1, ("left", "right"), 0.05)
     assert profile.objects["square"].colour == "green"
 
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn", "qnet", "qtable"])
-def test_a_checkpoint_acts_as_it_did(algo):
-    policy = playglass.load(STORED / f"{algo}.safetensors")
+def test_a_checkpoint_acts_as_it_did(stored, algo):
+    answers = json.loads((stored / "answers.json").read_text())[algo]
+    policy = playglass.load(stored / f"{algo}.safetensors")
     seen = np.sin(np.arange(20 * 26, dtype=np.float32) ** 2).reshape(20, 26)
-    assert policy(seen).tolist() == ANSWERS[algo]["actions"]
-    assert policy.model.assess(seen)[1] == pytest.approx(ANSWERS[algo]["values"], abs=1e-4)
+    assert policy(seen).tolist() == answers["actions"]
+    assert policy.model.assess(seen)[1] == pytest.approx(answers["values"], abs=1e-4)
     result = playglass.evaluate("lavaduel-classic", policy, episodes=2, seconds=1)
     assert result["results"][0]["metrics"]["survival_s"]["mean"] == 1
 
 
-def test_a_run_reports_plays_and_resumes(tmp_path):
-    run = Run(shutil.copytree(STORED / "run", tmp_path / "run"))
+def test_a_run_reports_plays_and_resumes(stored, tmp_path):
+    run = Run(shutil.copytree(stored / "run", tmp_path / "run"))
     assert check_books(run)["recorded_interactions"] == 140
     assert "Cycle" in playglass.report(run).read_text(encoding="utf-8")
     assert playglass.load(run)(np.zeros(38)) in range(9)
@@ -43,10 +50,24 @@ def test_a_run_reports_plays_and_resumes(tmp_path):
     assert check_books(resumed)["recorded_interactions"] >= 228
 
 
+@pytest.mark.parametrize("newer_key", [None, "terrain_cell_px"])
+def test_a_study_keeps_its_results_even_once_profiles_have_gained_a_key(tmp_path, newer_key):
+    home = shutil.copytree(STORED / "2", tmp_path / "2")
+    if newer_key:
+        trial = json.loads((path := home / "study/idle/seed-0/trial.json").read_text())
+        del trial["profile"][newer_key]
+        path.write_text(json.dumps(trial))
+    before, counts = json.loads((home / "study/study.json").read_text()), []
+    options = {"out": home / "study", "on_progress": lambda *count: counts.append(count)}
+    (row,) = playglass.study(home / "study.toml", **options)["variants"]
+    assert counts == [(1, 1)]  # nothing was played again
+    assert row["metrics"]["score_per_min"] == before["variants"][0]["metrics"]["score_per_min"]
+
+
 def test_a_recording():
-    moments = list(read_recording(STORED / "demo.play"))
+    moments = list(read_recording(FIRST / "demo.play"))
     assert [each.frame[60, 100 + 6 * i, :3].tolist() for i, each in enumerate(moments)] == [[0, 255, 0]] * 6  # fmt: skip
-    shown = load_demos(playglass.load_profile(STORED / "profile.toml"), [STORED / "demo.play"])
+    shown = load_demos(playglass.load_profile(FIRST / "profile.toml"), [FIRST / "demo.play"])
     assert shown.actions[shown.valid].ravel().tolist() == [2] * 5
 
 

@@ -20,12 +20,13 @@ def checkpoint_from_1(facts: dict[str, Any], arrays: dict[str, Array]) -> None:
         arrays[name.replace("shown", "demonstrations")] = arrays.pop(name)
 
 
-def trial_from_1(stored: dict[str, Any], present: dict[str, Any]) -> dict[str, Any]:
+def trial_as_now(stored: dict[str, Any], present: dict[str, Any]) -> dict[str, Any]:
     """Write a trial's settings as the present schema does, so that the two can be compared."""
     with contextlib.suppress(LookupError, TypeError, ValueError):
         table = Profile.model_validate(stored["profile"]).as_table()
         score = table["metrics"].get("score")
-        if score and score | {"kind": "net"} == present["profile"]["metrics"].get("score"):
+        now = present["profile"]["metrics"].get("score")
+        if stored["format"] == 1 and score and score | {"kind": "net"} == now:
             score["kind"] = "net"  # the default metric, which was a gain
         return stored | {"format": present["format"], "profile": table}
     return stored

@@ -10,7 +10,7 @@ from playglass.evaluation.contest import COUNTS
 from playglass.evaluation.promotion import promote
 from playglass.runs import folder
 from playglass.runs.files import read_json, write_json, writing
-from playglass.runs.migrations import trial_from_1
+from playglass.runs.migrations import trial_as_now
 from playglass.studies.spec import Trial
 from playglass.workflows.evaluate import evaluate
 from playglass.workflows.train import resume, train
@@ -24,8 +24,8 @@ def stored_result(trial: Trial, study: Path) -> dict[str, Any] | None:
     home = study / trial.folder
     stamp = _stamp(trial)
     stored = read_json(home / SETTINGS, FORMAT) if (home / SETTINGS).exists() else stamp
-    if stored["format"] == 1:
-        stored = trial_from_1(stored, stamp)
+    if stored != stamp:  # profiles may have gained keys since, within one format
+        stored = trial_as_now(stored, stamp)
     if json.dumps(stored) != json.dumps(stamp):  # as text, since the order of features matters
         raise RunError(
             f"{home} was run with other settings than the study now has for {trial.variant!r}. "
