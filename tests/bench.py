@@ -48,4 +48,7 @@ class Bench:
         return [self.show(score=score) is None or float(self.step.reward[0]) for score in scores]
 
     def act(self, *actions):
-        return self.pilot.act(np.array(actions))[0].tolist()
+        """Return (keys, x, y, pointing, shift_x, shift_y)."""
+        *controls, waits = self.pilot.act(np.array(actions))[0].tolist()
+        assert not waits  # only the arena makes a row wait
+        return tuple(controls)

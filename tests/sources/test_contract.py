@@ -36,7 +36,7 @@ def test_a_source_keeps_the_contract(name, tidy):
         assert "HP 100" in source.title(1)
 
         controls, times = NO_KEYS.copy(), [scene.rows["time_s"][0]]
-        controls[0] = profile.key_bits(("d", "space")), 900, 520, True, 0, 0
+        controls[0] = profile.key_bits(("d", "space")), 900, 520, True, 0, 0, False
         while scene.readings[0, 1] == 24:
             times.append(source.step(controls).rows["time_s"][0])
         assert (np.diff(times) > 0).all()
