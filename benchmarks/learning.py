@@ -12,10 +12,10 @@ from threadpoolctl import threadpool_limits
 import playglass
 from benchmarks.peers import as_policy, sb3_dqn, sb3_ppo
 from benchmarks.strength import SEEDS
-from playglass.learn.registry import LEARNERS
+from playglass.learn.registry import LEARNERS, warm_up
 from playglass.learn.rollout import Rollout
 from playglass.machine import side_by_side
-from playglass.policy.blueprint import blueprint
+from playglass.policy.blueprint import new_model, setup_of
 from playglass.runs.snapshots import Snapshots
 
 THREADS = (1, 2)
@@ -77,7 +77,7 @@ def ppo_steps():
     profile, steps = playglass.load_profile("spaceprox"), 2_000_000
     theirs = [their_rate(profile, steps, threads) for threads in THREADS]
     yield beside(ours := our_rate(profile, steps), theirs, "steps a second")
-    arrays = LEARNERS["ppo"].model_class(*blueprint(profile, LEARNERS["ppo"])).arrays
+    arrays = new_model(profile, LEARNERS["ppo"]).arrays
     sizes = [each.size for each in arrays.values() if each.ndim == 2]
     # One pass to act. To learn, one forward and two backward, but none into the observation.
     needed = 2 * sum(sizes) + profile.ppo.epochs["sim"] * (6 * sum(sizes) - 2 * sizes[0])
@@ -156,12 +156,12 @@ def dqn():
         model.train(updates, profile.dqn.batch)
         theirs.append(updates / (time.perf_counter() - start))
     kept, ours = model.replay_buffer, LEARNERS["dqn"]
-    shape, spaces = (499, 100), blueprint(profile, LEARNERS["dqn"])
+    shape, setup = (499, 100), setup_of(profile, "sim", 100)
     nothing, ended = np.zeros(shape, np.float32), np.zeros(shape, bool)
     steps = kept.actions[:499], nothing, nothing, kept.rewards[:499], ended, ~ended
     with threadpool_limits(1, "blas"):
-        ours.warm_up(ours.model_class(*spaces), profile, "sim")
-        learner = ours(ours.model_class(*spaces), profile, "sim", 100)
+        warm_up(ours, new_model(profile, ours), setup)
+        learner = ours(new_model(profile, ours), setup)
         start = time.perf_counter()
         learner.update(Rollout(kept.observations[:500], *steps), 0, rng)
     yield beside(updates / (time.perf_counter() - start), theirs, "updates a second on 1 thread")
