@@ -6,6 +6,7 @@ import platform
 import psutil
 
 from benchmarks import (
+    atari,
     efficiency,
     footprint,
     learning,
@@ -47,6 +48,7 @@ BENCHMARKS = USUAL | {
     "sb3-50k": efficiency.theirs,
     "ours-25k": efficiency.ours,
     "classic-window": windows.classic,
+    "atari": atari.atari,
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
