@@ -49,8 +49,11 @@ def steps_saved(path):
     return load_checkpoint(path / folder.RESUME).facts["accounting"]["optimized_transitions"]
 
 
-def kill_at_random(path, first_command, kills, longest_s):
-    """Kill one in five as it starts or opens the folder, and the rest as they train."""
+def kill_at_random(path, first_command, kills, longest_s, least_steps):
+    """Kill one in five as it starts or opens the folder, and the rest as they train.
+
+    The last is left until it has saved over least_steps, however slow the machine is.
+    """
     rng, mark = np.random.default_rng(2027), str(path)
     for kill in range(kills):
         before = steps_saved(path)
@@ -61,6 +64,8 @@ def kill_at_random(path, first_command, kills, longest_s):
         elif kill % 5:
             while "Ctrl-C" not in (line := process.stderr.readline()):
                 assert line.startswith("Compiling"), line
+        if kill == kills - 1:
+            until(lambda: steps_saved(path) > least_steps)
         time.sleep(rng.uniform(0, longest_s) * bool(kill))
         process.kill()
         assert process.wait() == -signal.SIGKILL, process.stderr.read()
@@ -72,7 +77,7 @@ def kill_at_random(path, first_command, kills, longest_s):
 @pytest.mark.parametrize("kills", [3, pytest.param(50, marks=pytest.mark.slow)])
 def test_a_run_killed_at_random_moments_ends_as_an_unbroken_one(tmp_path, kills):
     command = ["spaceprox", *SETS, "--steps", 10**9, "--out", tmp_path / "run"]
-    kill_at_random(tmp_path / "run", command, kills, longest_s=0.4)
+    kill_at_random(tmp_path / "run", command, kills, longest_s=0.4, least_steps=500)
     assert_resumes_as_if_unbroken(tmp_path / "run", tmp_path / "whole")
 
 
@@ -80,7 +85,8 @@ def test_a_run_killed_at_random_moments_ends_as_an_unbroken_one(tmp_path, kills)
 @pytest.mark.private
 def test_a_window_run_killed_at_random_moments_resumes_and_leaves_nothing(tmp_path, tidy):
     sets = "--set", "train.save_s=0.1", "--instances", 2, "--minutes", 60
-    kill_at_random(tmp_path / "run", [TOY_PROFILE, *sets, "--out", tmp_path / "run"], 12, 2.5)
+    command = [TOY_PROFILE, *sets, "--out", tmp_path / "run"]
+    kill_at_random(tmp_path / "run", command, 12, longest_s=2.5, least_steps=100)
     run = playglass.resume(tmp_path / "run", steps=40, evaluate=False)
     assert check_books(run)["recorded_interactions"] > 100
 
