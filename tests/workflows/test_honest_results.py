@@ -11,9 +11,9 @@ from playglass.envs.arena import Arena
 from playglass.errors import PlayglassError
 from playglass.evaluation.budget import for_whole_episodes
 from playglass.evaluation.contest import contest, line_up
-from playglass.evaluation.metrics import Cutting
+from playglass.evaluation.metrics import Cutting, Metrics
 from playglass.evaluation.promotion import promote
-from playglass.pilot.episode import LOST_COPY
+from playglass.pilot.episode import LOST_COPY, Episode
 from playglass.runs.checkpoint import load_checkpoint, save_checkpoint
 from playglass.runs.logs import write_csv
 from playglass.runs.snapshots import Snapshots
@@ -39,6 +39,18 @@ def test_a_total_that_our_budget_cut_is_no_final_total():
     survival = result["metrics"]["survival_s"]
     assert (survival["mean"], survival["so_far"]["mean"]) == (None, 2)
     assert result["metrics"]["score_per_min"]["mean"] > 0  # a rate needs no whole episode
+
+
+def test_a_total_that_was_still_growing_is_not_worse_than_a_final_one():
+    profile = playglass.load_profile("aliens")
+
+    def metrics(ending, score):
+        scores = score + np.arange(6)
+        played = [Episode(0, 9, 1.0, ending, {"score": s}, {}, 0, {}) for s in scores]
+        return Metrics(profile, played, Cutting(short=True))
+
+    for ending, score, verdict in (("", 10, "cannot tell"), ("", 90, "better"), ("exit", 10, "worse")):  # fmt: skip
+        assert metrics(ending, score).against(metrics("exit", 50), False)["score"]["verdict"] == verdict  # fmt: skip
 
 
 def test_the_closing_check_of_a_short_training_plays_whole_games(tmp_path):
@@ -148,6 +160,7 @@ def test_a_setting_chooses_the_learner_and_the_source_that_feel_it(tmp_path):
     assert facts("a", {}) == ("dqn", "sim")
     assert facts("b", {"ppo.gamma": 0.9}) == ("ppo", "sim")
     assert facts("c", {"objects.enemy.area": [80, 900]}) == ("dqn", "pixels")
+    assert facts("e", {"readings.health.bar.region": [20, 20, 198, 11]}) == ("dqn", "pixels")
     for sets, options in (
         ({"ppo.gamma": 0.9}, {"algo": "dqn"}),
         ({"colours.red": "r > 200"}, {"source": "sim"}),

@@ -57,10 +57,7 @@ class Metrics:
                 continue
             interval = stats.widened(stats.mean_interval(samples), *self._reach(name))
             figures = bounded(self._profile, name, interval) | stats.describe(self._each[name])
-            unfinished = self.cut.any() and not (
-                self._cutting.asked or is_rate(self._profile, name)
-            )
-            result[name] = _UNKNOWN | {"so_far": figures} if unfinished else figures
+            result[name] = _UNKNOWN | {"so_far": figures} if self._unfinished(name) else figures
         return result
 
     def against(self, first: "Metrics", paired: bool) -> dict[str, dict[str, Any]]:
@@ -84,7 +81,19 @@ class Metrics:
                 below, above = map(math.hypot, self._reach(name), first._reach(name)[::-1])
                 gap = stats.widened(gap, below, above)
             result[name] = stats.contrast(gap, own, theirs, self._profile.higher_is_better(name))
+            behind, ahead = (self, first) if gap.mean < 0 else (first, self)
+            if not is_share(self._profile, name) and behind._unfinished(name) > ahead._unfinished(
+                name
+            ):
+                result[name]["verdict"] = (
+                    "cannot tell"  # the total that is behind was still growing
+                )
         return result
+
+    def _unfinished(self, name: str) -> float:
+        """Return the share of the episodes whose total is not final."""
+        final = self._cutting.asked or is_rate(self._profile, name)
+        return 0.0 if final else float(self.cut.mean())
 
     def _mean(self, name: str) -> float | None:
         if is_share(self._profile, name):

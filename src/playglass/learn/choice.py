@@ -6,7 +6,8 @@ import numpy as np
 
 from playglass.compiled import Array, kernel, record, uniform
 
-_STATE, _ODD = record(random="u8"), 0xD1342543DE82EF95
+# With `random` alone, numba would take other records for its subtypes, and warn.
+_STATE, _ODD = record(random="u8", spare="u1"), 0xD1342543DE82EF95
 
 
 class Luck:

@@ -41,7 +41,12 @@ def _sights(profile: Profile) -> dict[tuple[str, str], Any]:
     for section, simulated in _SIMULATED.items():
         for name, entry in getattr(profile, section).items():
             sights[section, name] = entry.model_dump(exclude=simulated)
-    return sights
+    for name, reading in profile.readings.items():
+        if reading.bar or reading.digits:
+            sights["readings", name] = reading.bar, reading.digits
+    for name, screen in profile.screens.items():
+        sights["screens", name] = screen.picture
+    return sights | {("background", ""): profile.background}
 
 
 @cache

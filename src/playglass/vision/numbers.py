@@ -15,6 +15,9 @@ _MORE_GROUPS = re.compile(
     rf"(?:[.,{_GROUPING}][0-9]{{3}}(?![0-9])| [0-9]{{3}}(?![0-9/:%]| ?[^\W\d]+\b(?![ :=]*[0-9])))*"
 )
 _EARLIER_GROUPS = re.compile(rf"(?<![0-9.,])(?:[0-9]{{1,3}}[.,{_GROUPING}])+$")
+_DECIMALS = re.compile(r"\.[0-9]{1,2}(?![0-9]|\.[0-9])")
+_SECONDS = re.compile(r"(?::[0-5][0-9]){1,2}(?:\.[0-9]+)?(?![0-9])")
+_TIME_BEFORE = re.compile(r"(?i)(?:time|timer|clock|left|elapsed)[ :=]*$")
 _SIGN_BEFORE = re.compile(rf"(?<![{_MINUS}\w])[{_MINUS}]$")
 
 
@@ -79,12 +82,14 @@ class Notation:
 
 
 def whole_number_at(match: regex.Match[str]) -> str:
-    r"""Return a pattern's group, with the sign and the thousands that a bare `(\d+)` leaves out."""
+    r"""Return a pattern's group, with the sign and the marks that a bare `(\d+)` leaves out."""
     title, (start, stop), text = match.string, match.span(1), match[1]
     if not re.fullmatch(rf"[{_MINUS}+]?[0-9]+(\D[0-9]{{3}})*", text):
         return text
     if stop == match.end() and not re.search("[0-9]{4}", text):
         text += (_MORE_GROUPS.match(title, stop) or [""])[0]
+    if stop == match.end() and (rest := _rest_of_number(title, start, start + len(text))):
+        text += rest
     earlier = _EARLIER_GROUPS.search(title, 0, start)
     if earlier and re.match("[0-9]{3}(?![0-9])", text) and start == match.start():
         text, start = earlier[0] + text, earlier.start()
@@ -92,3 +97,9 @@ def whole_number_at(match: regex.Match[str]) -> str:
     if text[0].isdigit() and not spelled_out and _SIGN_BEFORE.search(title, 0, start):
         text = f"-{text}"
     return text
+
+
+def _rest_of_number(title: str, start: int, stop: int) -> str:
+    """Only its label tells the time 3:12 from a match that stands at 3 to 12."""
+    seconds = _TIME_BEFORE.search(title, 0, start) and _SECONDS.match(title, stop)
+    return (seconds or _DECIMALS.match(title, stop) or [""])[0]

@@ -37,6 +37,10 @@ def record(
     """Record until the stop key, Ctrl-C, the end of the game, or so many minutes of play."""
     check_range("minutes", minutes, 0.0001, 24 * 60)
     game = load_profile(profile, overrides)
+    if game.game.environment:
+        raise GameError(
+            f"{game.name} has no window in which to play it. Train without a recording."
+        )
     path = Path(out or f"recordings/{slug(game.name)}-{datetime.now():%Y%m%d-%H%M%S}.play")
     interval_s = min(LONGEST_S, game.controls.step_s)
     with contextlib.ExitStack() as stack:
