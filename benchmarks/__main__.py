@@ -7,6 +7,7 @@ import psutil
 
 from benchmarks import (
     atari,
+    atari100k,
     efficiency,
     footprint,
     learning,
@@ -49,6 +50,7 @@ BENCHMARKS = USUAL | {
     "ours-25k": efficiency.ours,
     "classic-window": windows.classic,
     "atari": atari.atari,
+    "atari-100k": atari100k.atari_100k,
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

@@ -34,11 +34,19 @@ def test_every_key_is_described(model, page):
     assert keys - set(re.findall(r"\w+", (DOCS / page).read_text(encoding="utf-8"))) == set()
 
 
-@pytest.mark.parametrize("text", examples("profiles.md", "toml") + examples("judging.md", "toml"))
+@pytest.mark.parametrize(
+    "text",
+    [t for page in ("profiles.md", "judging.md", "finding.md") for t in examples(page, "toml")],
+)
 def test_profile_examples_load(text, tmp_path):
     head = "" if "extends" in text else 'extends = "spaceprox"\n'
     (tmp_path / "a.toml").write_text(head + text, encoding="utf-8")
     assert load_profile(tmp_path / "a.toml").name == "a"
+
+
+def test_the_atari_study_has_every_game_of_the_benchmark():
+    trials = load_study(DOCS.parent / "studies" / "atari100k.toml")[1]
+    assert (len(trials), len({trial.profile.game.environment for trial in trials})) == (78, 26)
 
 
 def test_the_study_example_loads(tmp_path):
@@ -53,6 +61,12 @@ def test_python_examples_run(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(code, names := {})
     assert names["observation"].shape == (38,)
+
+
+def test_the_finders_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(examples("finding.md", "python")[0], names := {})
+    assert names["action"] in (0, 1)
 
 
 def test_the_tutorials_profile_loads_after_each_step_and_reads_the_score(tmp_path):

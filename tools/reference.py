@@ -20,10 +20,10 @@ Every key, from the schema; `python -m tools.reference` writes this page.
 A key marked † also takes a table by source, such as `{{ sim = 2, window = 8 }}`.
 
 In `[features]`, `[reward]` and `[endings]`, an entry that is named after its kind needs no `kind`.
-Features are clipped to ±1, and all are 0 while the player is not seen. W and H are the picture's
-sides, D its diagonal, and Δ is motion in one step. On a step that terminates, or without a player,
-only the reward terms `gain`, `loss`, `net`, `environment`, `level`, `death`, `ending` and `python`
-apply.
+Features are clipped to ±1, and all but `found` are 0 while the player is not seen. W and H are
+the picture's sides, D its diagonal, and Δ is motion in one step. On a step that terminates, or
+without a player, only the reward terms `gain`, `loss`, `net`, `environment`, `level`, `death`,
+`ending` and `python` apply.
 
 Key names, in any letter case: letters, digits, `f1` to `f12`, {keys}.
 In a [Gymnasium environment](emulated.md#gymnasium), the key `action_N` stands for its action N.

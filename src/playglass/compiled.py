@@ -25,6 +25,7 @@ Number = TypeVar("Number", float, np.float32)
 
 _CACHE_BYTES = 50e6
 _PARTS = {"pilot": "the pilot", "games": "the game", "vision": "vision", "learn": "the learner"}
+_PARTS["finder"] = "the finder"
 
 
 def record(**fields: str) -> np.dtype[Any]:

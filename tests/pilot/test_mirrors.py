@@ -59,7 +59,10 @@ def seen(flip_x, flip_y, actions, rocks):
 
 
 def test_every_kind_of_block_is_tried_here():
-    assert {entry.get("kind", name) for name, entry in FEATURES.items()} == set(BLOCKS) - {"python"}
+    assert {entry.get("kind", name) for name, entry in FEATURES.items()} == set(BLOCKS) - {
+        "python",
+        "found",
+    }
 
 
 @pytest.mark.parametrize("rocks", [0, 2])

@@ -54,7 +54,9 @@ def test_snapshots_are_bounded_spread_out_and_all_listed(tmp_path):
     snapshots = Snapshots(tmp_path)
     for cycle in range(1, 101):
         if is_due(cycle, keep=6) or cycle % 25 == 0:
-            snapshots.add({"cycle": cycle, "steps": cycle, "train_seconds": 0}, {}, WEIGHTS, keep=6)
+            snapshots.add(
+                {"cycle": cycle, "steps": cycle, "train_seconds": 0}, {}, 6, network=WEIGHTS
+            )
             assert len(snapshots.entries) <= 6
     entries = Snapshots(tmp_path).entries
     cycles = [entry["cycle"] for entry in entries]

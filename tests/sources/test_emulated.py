@@ -173,6 +173,18 @@ def test_what_cannot_be_played_gets_one_clear_message(name, options, message):
         playglass.make(name, **options)
 
 
+def test_the_environments_reward_can_be_capped():
+    env = playglass.make(CATCH, overrides=["reward.environment.at_most=1"])
+    env.reset(seed=0)
+    paid = [(env.step(0)[1], env.arena.source.scene.rows["reward"][0]) for _ in range(19 * 5)]
+    assert all(ours == np.clip(theirs, -1, 1) for ours, theirs in paid)
+
+
+def test_it_has_no_window_to_record():
+    with pytest.raises(PlayglassError, match="has no window"):
+        playglass.record(CATCH)
+
+
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda name: None)
     monkeypatch.delitem(__import__("sys").modules, "playglass.emulators.atari", raising=False)

@@ -45,6 +45,9 @@ def sight(result: Result) -> None:
         rows += [
             (name, *(f"{each[key]:.1f}" for key in ("x", "y", "width", "height"))) for each in found
         ] or [(name, "not found")]
+    for each in result["found"]:
+        name = "player" if each["is_player"] else f"class {each['class']}"
+        rows.append((name, *(f"{each[key]:.1f}" for key in ("x", "y", "width", "height"))))
     _table(("", "x", "y", "width", "height"), rows)
     for name, value in result["readings"].items():
         why = result["unreadable"].get(name)

@@ -59,6 +59,10 @@ class Arena:
         # Compile now, with no game running, rather than in the first timed step.
         self.pilot.observe(self.source.scene)
         self.pilot.act(self._no_actions)
+        if finder := self.pilot.finder:
+            finder.warm_up(
+                self.source.scene, self.pilot.memory, self.pilot.controls, self.pilot.step
+            )
 
     @property
     def real_time(self) -> bool:
@@ -91,7 +95,8 @@ class Arena:
 
     def step(self, actions: Array) -> Step:
         """Play actions ([N] or [N, groups]) in the live rows, and restart rows that end."""
-        self.ended = self.pilot.observe(self.source.step(self.pilot.act(actions)))
+        scene = self.source.step(self.pilot.act(actions))
+        self.ended = self.pilot.observe(scene, frames=self.source.frame)
         for index, episode in enumerate(self.ended):
             row = episode.row
             if episode.ending == LOST_COPY:  # noted now, since the restart clears it

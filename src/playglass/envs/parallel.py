@@ -50,14 +50,15 @@ class DuelEnv(ParallelEnv):  # type: ignore[misc]
         self.agents = self.possible_agents[:]
         for row in range(2):
             self._pilot.abandon(row)
-        self._pilot.observe(self.source.step(self._pilot.controls))
+        self._pilot.observe(self.source.step(self._pilot.controls), frames=self.source.frame)
         return self._observations(), self._by_agent([{}, {}])
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         if not self.agents:
             raise ResetNeeded("Call reset() before step().")
         controls = self._pilot.act(np.array([actions[agent] for agent in self.agents]))
-        episodes, step = self._pilot.observe(self.source.step(controls)), self._pilot.step
+        episodes = self._pilot.observe(self.source.step(controls), frames=self.source.frame)
+        step = self._pilot.step
         infos: list[ByAgent] = [
             {"reward_terms": dict(zip(self.profile.reward, terms, strict=True))}
             for terms in step.terms.tolist()

@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.error import ResetNeeded
 
 from playglass.envs.spaces import one_row
@@ -27,6 +28,11 @@ class GameEnv(gymnasium.Env[Any, Any]):
         self.observation_space = envs.single_observation_space
         self.action_space = envs.single_action_space
         self._ended = False
+        if self.profile.found_block and not self.profile.known:  # its finder learns as it goes
+            options = {"profile": self.profile, "source": source}
+            self.spec = EnvSpec(
+                "playglass/found-v0", f"{__name__}:GameEnv", nondeterministic=True, kwargs=options
+            )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -30,7 +30,7 @@ class Spectator:
         row.time_s, row.exited, row.still = time_s, frame is None, row.still + 1 if same else 0
         row.bridged = True
         row.status, self._before = self._status(frame, title, popup), frame
-        return self.pilot.observe(self.scene)
+        return self.pilot.observe(self.scene, frames=lambda _: frame)
 
     def look_away(self) -> None:
         """Note a gap, across which there is no transition."""

@@ -37,6 +37,11 @@ class VersusSource:
                 f"The opponent decides every {opponents.profile.controls.step_s:.3g} s and the "
                 f"player every {profile.controls.step_s:.3g} s. Pair policies with the same step."
             )
+        if opponents.profile.found_block:
+            raise PlayglassError(
+                "A policy that finds its own objects cannot play the second seat. Leave --vs and "
+                "--self-play out, or train with written [features]."
+            )
         self._both = both = kind.open_seats(profile, rows)
         both.seat_keys(1, opponents.profile)
         self.scene, self._their_scene = (

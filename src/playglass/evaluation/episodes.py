@@ -78,7 +78,8 @@ def play_episodes(
     # In real time, policies with the same pilot play side by side, under the same load.
     groups: dict[object, list[Player]] = {}
     for index, player in enumerate(players):
-        key = player.profile.model_dump_json() if source.real_time else index
+        pilot = player.profile.model_dump_json(), player.profile.known.fingerprint
+        key = pilot if source.real_time else index
         groups.setdefault(key, []).append(player)
     finished, timing = 0, None
 

@@ -130,9 +130,10 @@ def _play(
         acts = [load(run.path / each["file"]).act for each in rivals]
         opponents = Opponents(profile, acts, profile.selfplay.bot_share)
     meters = [Meter(profile) for _ in entries]
+    policies = [load(run.path / entry["file"], stochastic, seed=0) for entry in entries]
     players = [
-        Player(load(run.path / entry["file"], stochastic, seed=0), profile, opponents, [meter])
-        for entry, meter in zip(entries, meters, strict=True)
+        Player(policy, profile.knowing(policy.known), opponents, [meter])
+        for policy, meter in zip(policies, meters, strict=True)
     ]
     seeds = seed_stream(run.facts["seed"], VALIDATION, allowance.episodes)
     play_episodes(players, source, seeds, allowance.copies)

@@ -18,16 +18,22 @@ _MEAN_STEPS = 300
 
 
 def has_value_map(policy: Policy, profile: Profile) -> bool:
-    return policy.model is not None and profile.tracking.player is not None and not profile.picture
+    from_frames = profile.picture or profile.found_block
+    return policy.model is not None and profile.tracking.player is not None and not from_frames
 
 
 class ValueMap:
     """A pilot with a row for each tile sees the real Scene, with the player standing there."""
 
     def __init__(self, policy: Policy, profile: Profile) -> None:
-        if policy.model is None or profile.tracking.player is None or profile.picture:
+        if (
+            policy.model is None
+            or profile.tracking.player is None
+            or not has_value_map(policy, profile)
+        ):
             raise PlayglassError(
-                "A value map needs a policy that learned from features, and a tracking.player."
+                "A value map needs a policy that learned from written features alone, and a "
+                "tracking.player."
             )
         self._model, self._player = (
             policy.model,

@@ -9,6 +9,7 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.errors import PlayglassError
 from playglass.learn.rollout import Rollout
+from playglass.profile.acting import Action
 from playglass.profile.fields import Section, SourceName
 
 S = TypeVar("S", bound=Section)
@@ -118,6 +119,12 @@ class Setup(NamedTuple):
     """Which value counts, of a setting that has one for each source."""
     rows: int
     device: str
+    actions: Sequence[Sequence[Action]] = ()
+    """Those of each group."""
+    found: range = range(0)
+    """The columns of the observation that hold found.py's set of objects, if any do."""
+    found_box: tuple[float, float, float, float] = (0, 0, 1, 1)
+    """The part of the picture that they cover, as (left, top, right, bottom)."""
 
     def settings(self, kind: type[S]) -> S:
         return next((each for each in self.sections if isinstance(each, kind)), None) or kind()

@@ -1,17 +1,17 @@
 """What the models of `ppo` and `dqn` share: layers whose weights lie end to end in one array."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
 
 from playglass.compiled import Array
-from playglass.learn.contract import Model, Spaces
+from playglass.learn.contract import Spaces
 from playglass.learn.encoder import PICTURE_WIDTH, Convolutions, picture_encoder
 from playglass.learn.layers import Backward, Chain, Layer
 
 
-class Network(Model):
+class Network(ABC):
     flat: Array
     gradient: Array
     """Of the last backward pass, laid out as `flat` is."""

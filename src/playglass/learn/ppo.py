@@ -13,7 +13,7 @@ import numpy as np
 from playglass.compiled import Array, clamp, kernel
 from playglass.learn.adam import Adam, decayed
 from playglass.learn.choice import choose
-from playglass.learn.contract import Elapsed, Learner, Outcome, Setup
+from playglass.learn.contract import Elapsed, Learner, Model, Outcome, Setup
 from playglass.learn.encoder import shifted
 from playglass.learn.layers import Backward, Chain, Fork, Layer, Linear, hidden_layers, orthogonal
 from playglass.learn.network import Network
@@ -52,7 +52,7 @@ class Samples(NamedTuple):
     returns: Array
 
 
-class ActorCritic(Network):
+class ActorCritic(Network, Model):
     """Its outputs are each group's logits, and then the value."""
 
     def _layers(self, inputs: int, layout: Any, rng: np.random.Generator) -> list[Layer]:

@@ -9,13 +9,15 @@ from playglass.learn.ppo import PpoLearner
 from playglass.learn.qnet import OnlineLearner
 from playglass.learn.qtable import TableLearner
 from playglass.learn.rollout import RolloutBuffer
+from playglass.learn.setq.learner import SetLearner
 
 LEARNERS: Registry[Learner] = Registry(Learner, "learner")
-for _each in (PpoLearner, DqnLearner, OnlineLearner, TableLearner):
+for _each in (PpoLearner, DqnLearner, SetLearner, OnlineLearner, TableLearner):
     LEARNERS.register(_each)
 
 FOR_MANY_STEPS: type[Learner] = PpoLearner
 FOR_FEW_STEPS: type[Learner] = DqnLearner
+FOR_FOUND_OBJECTS: type[Learner] = SetLearner
 
 
 def warm_up(learner: type[Learner], model: Model, setup: Setup) -> None:

@@ -4,10 +4,12 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.errors import ProfileError
+from playglass.found import RECALLED
 from playglass.learn.contract import Spaces
 from playglass.pilot import kernels
 from playglass.pilot.blocks.registry import BLOCKS
 from playglass.pilot.episode import LOST_COPY, OUT_OF_TIME, Episode
+from playglass.pilot.finding import Finding, Frames
 from playglass.pilot.hooks import HookCaller
 from playglass.pilot.state import (
     AWAITED,
@@ -45,6 +47,7 @@ class Pilot:
         """Where each feature block lies in the observation."""
         classes, slots = Layout(*profile.scene_sizes).empty_scene(0).objects.shape[1:]
         recalled = max((getattr(each, "steps", 1) for each in profile.features.values()), default=1)
+        recalled = max(recalled, RECALLED if profile.found_block else 1)
         readings, terms = len(profile.readings), len(tables.terms)
         waiting = slots if tables.gun[0].return_s else 0
         self.memory = Memory(
@@ -92,16 +95,24 @@ class Pilot:
         self._steps, self._elapsed_s = self.memory.seats["steps"], self.memory.seats["elapsed_s"]
         self.controls = np.zeros(rows, CONTROLS)
         self._scratch = np.zeros(slots, TRACK), np.zeros((readings, 2))
+        name = profile.found_block
+        self.finder = Finding(profile, rows, self.block_columns[name]) if name else None
 
     @property
     def state(self) -> dict[str, Array]:
         """The arrays that, saved and written back, go on exactly."""
         memory = {f"memory.{name}": array for name, array in self.memory._asdict().items()}
+        memory |= self.finder.state if self.finder else {}
         return memory | {f"step.{name}": array for name, array in self.step._asdict().items()}
 
-    def observe(self, scene: Scene, report: bool = True) -> list[Episode]:
-        """Fill `step` from a Scene, and report the episodes that ended with it."""
+    def observe(
+        self, scene: Scene, report: bool = True, frames: Frames | None = None
+    ) -> list[Episode]:
+        """Fill `step` from a Scene, and report the episodes that ended with it. Only a `found`
+        block needs the frames."""
         any_ended = self._observe(self.tables, self.memory, scene, self._vectors, *self._scratch)
+        if self.finder and frames:
+            self.finder.fill(frames, scene, self.memory, self.controls, self.step)
         if self._hooks.wanted:
             self._hooks.call(scene, self.memory, self._vectors)
         if self.spaces.picture:

@@ -11,14 +11,19 @@ from playglass.profile.schema import Profile
 
 def setup_of(profile: Profile, pace: SourceName = "sim", rows: int = 1) -> Setup:
     sections = [value for _, value in profile if isinstance(value, Section)]
-    return Setup(sections, pace, rows, profile.train.device)
+    actions = [list(group.values()) for group in profile.actions.values()]
+    return Setup(sections, pace, rows, profile.train.device, actions)
 
 
 def blueprint(profile: Profile, learner: type[Learner]) -> tuple[Spaces, dict[str, Any]]:
     """Return the spaces and the layout from which a learner's model is made."""
     pilot = Pilot(profile, 1)
     images = mirrors(profile, pilot.tables) if "symmetries" in learner.sections else ()
-    layout = learner.layout(setup_of(profile), pilot.block_columns)
+    setup = setup_of(profile)
+    if name := profile.found_block:
+        box = profile.box(getattr(profile.features[name], "region", None))
+        setup = setup._replace(found=pilot.block_columns[name], found_box=box)
+    layout = learner.layout(setup, pilot.block_columns)
     return pilot.spaces._replace(mirrors=images), layout
 
 
@@ -29,5 +34,8 @@ def new_model(profile: Profile, learner: type[Learner], seed: int = 0) -> Model:
 def policy_facts(profile: Profile, learner: type[Learner]) -> dict[str, Any]:
     """Return what a checkpoint must say for `load` and `resolve` to play it."""
     spaces, layout = blueprint(profile, learner)
-    facts = {"profile": profile.name, "game_size": profile.game.size, "algo": learner.name}
+    facts: dict[str, Any] = {"profile": profile.name, "game_size": profile.game.size}
+    facts["algo"] = learner.name
+    if profile.found_block:
+        facts["found_at"] = Pilot(profile, 1).block_columns[profile.found_block].start
     return facts | spaces._asdict() | {"layout": layout, "pilot": profile.pilot_settings()}

@@ -1,13 +1,14 @@
 """Everything that can be named as a POLICY."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from playglass import found
 from playglass.compiled import Array
 from playglass.envs.spaces import from_gymnasium
 from playglass.envs.versus import Opponents
@@ -45,6 +46,8 @@ class Policy:
     model: Model | None = None
     luck: int = 0
     """The seed of its draws in an evaluation."""
+    known: Mapping[str, Array] = field(default_factory=dict, repr=False, compare=False)
+    """What its finder had learned, if it has one."""
 
     def __call__(self, observation: Any) -> Any:
         spaces = self.model.spaces if self.model else Spaces(self.observation_size, ())
@@ -55,11 +58,20 @@ class Policy:
                 f"{self.name} takes {error}. Make the environment from the profile that it was "
                 "trained with."
             ) from None
+        if self.known and self.facts and not found.is_settled(given, self.facts["found_at"]):
+            raise PlayglassError(
+                f"{self.name} knows objects by the classes of its own training, and this "
+                "environment finds others. Make it with playglass.make(policy.profile(PROFILE))."
+            )
         actions = self.act(given)
         actions = actions[:, 0] if len(self.action_sizes) == 1 else actions
         if batched:
             return actions
         return actions[0] if actions.ndim == 2 else int(actions[0])
+
+    def profile(self, game: ProfileLike) -> Profile:
+        """Return a game's profile with the features, actions and classes that this policy knows."""
+        return resolve(self, load_profile(game), np.random.default_rng(0), False)[1]
 
     def act(self, observations: Array, keys: Array | None = None) -> Array:
         """Return actions [B, groups] for observations [B]."""
@@ -108,7 +120,7 @@ def load(
     if run:
         facts["passed_gates"] = (run.promotion or {}).get("passed")
     rng = np.random.default_rng(seed) if stochastic else None
-    return replace(_of_model(name, model), facts=facts, rng=rng)
+    return replace(_of_model(name, model), facts=facts, rng=rng, known=checkpoint.group("finder"))
 
 
 def _shipped(profile: ProfileLike | None) -> Path:
@@ -123,7 +135,14 @@ def _shipped(profile: ProfileLike | None) -> Path:
 
 
 def require_fit(policy: Policy, profile: Profile) -> None:
-    if policy.model and policy.model.spaces[:3] != Pilot(profile, 1).spaces[:3]:
+    try:
+        fits = (
+            not policy.model
+            or policy.model.spaces[:3] == Pilot(profile.knowing(policy.known), 1).spaces[:3]
+        )
+    except (LookupError, ValueError):
+        fits = False
+    if not fits:
         raise RunError(
             f"{policy.name} is damaged: its network does not fit its own features and actions. "
             "Restore it from a copy."
@@ -157,7 +176,7 @@ def resolve(
             f"{policy.name} was trained on a game of size {policy.facts['game_size']}, and "
             f"{profile.name} has {list(profile.game.size)}. Use a profile of the same game."
         )
-    played = with_pilot(profile, policy.facts["pilot"], policy.name)
+    played = with_pilot(profile, policy.facts["pilot"], policy.name).knowing(policy.known)
     require_fit(policy, played)
     return policy, played
 

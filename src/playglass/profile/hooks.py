@@ -17,3 +17,14 @@ class Hooks(dict[str, Callable[..., Any]]):
             f"The profile leaves {name!r} to Python, and was given no such function. Load it with "
             f"playglass.load_profile(path, hooks={{{name!r}: your_function}})."
         )
+
+
+class Knowledge(dict[str, Any]):
+    """A finder's arrays. Comparing two profiles compares these, which numpy would refuse."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, dict) and self.fingerprint == Knowledge(other).fingerprint
+
+    @property
+    def fingerprint(self) -> int:
+        return hash(tuple((name, array.tobytes()) for name, array in sorted(self.items())))

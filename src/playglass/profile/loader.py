@@ -45,7 +45,8 @@ def load_profile(
         layers = _read_chain(place, ())
         layers[-1].table.setdefault("name", place if isinstance(place, str) else place.stem)
         layers[-1].table.setdefault("description", "")
-    return _build([*layers, *_override_layers(overrides, origin, folder)], hooks or {})
+    built = _build([*layers, *_override_layers(overrides, origin, folder)], hooks or {})
+    return built.knowing(profile.known) if isinstance(profile, Profile) else built
 
 
 def with_pilot(profile: Profile, settings: Mapping[str, Any], origin: str) -> Profile:
@@ -151,7 +152,7 @@ def _emulated(name: str) -> dict[str, Any]:
     with contextlib.closing(open_emulator(name)) as game:
         table = game.profile()
     table["game"]["environment"] = name
-    return table | {"picture": {}, "train": {"instances": {"pixels": 1}}}
+    return table | {"train": {"instances": {"pixels": 1}}}
 
 
 def read_toml(path: Path) -> dict[str, Any]:

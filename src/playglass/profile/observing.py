@@ -217,6 +217,17 @@ class ReadingBlock(BlockSettings, frozen=True):
     """The value that gives 1."""
 
 
+class FoundBlock(BlockSettings, frozen=True):
+    """The objects, the terrain and the player that playglass [finds by itself](finding.md), with
+    the last actions and the readings. It is the default if there is no feature and no picture."""
+
+    kind: Literal["found"]
+    slots: int = Field(default=24, ge=1, le=128)
+    """How many objects are listed beside the player."""
+    region: Region | None = None
+    """Where to look. Leave out a score panel that is busy."""
+
+
 class PythonBlock(BlockSettings, frozen=True):
     """What the [hook](python.md#hooks) of this name returns."""
 

@@ -1,7 +1,7 @@
 """The whole profile. docs/reference.md is made from the docstrings of its sections."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
@@ -19,15 +19,15 @@ from playglass.profile.fields import (
     Several,
     listed,
 )
-from playglass.profile.hooks import Hooks
+from playglass.profile.hooks import Hooks, Knowledge
 from playglass.profile.judging import PROBE_MEASURES, Gate, Metrics, Probe
 from playglass.profile.launching import GameSettings, Lockstep, Window
 from playglass.profile.menus import Screen
-from playglass.profile.observing import Blocks, Picture, Rays, Tracking
+from playglass.profile.observing import Blocks, FoundBlock, Picture, Rays, Tracking
 from playglass.profile.readings import Reading
 from playglass.profile.scoring import Endings, Terms
 from playglass.profile.seeing import Background, Camera, Colour, ObjectClass, TerrainLayer
-from playglass.profile.training import Dqn, Ppo, PpoNetwork, Qnet, Qtable, SelfPlay, Train
+from playglass.profile.training import Dqn, Ppo, PpoNetwork, Qnet, Qtable, SelfPlay, Setq, Train
 
 PILOT_SECTIONS = ("controls", "actions", "tracking", "rays", "gunner", "features", "picture")
 """What a checkpoint carries and is played with. None of these can start a program."""
@@ -99,11 +99,28 @@ class Profile(Section, frozen=True):
     network: PpoNetwork = PpoNetwork()
     ppo: Ppo = Ppo()
     dqn: Dqn = Dqn()
+    setq: Setq = Setq()
     qnet: Qnet = Qnet()
     qtable: Qtable = Qtable()
     selfplay: SelfPlay = SelfPlay()
 
     _hooks: Hooks = PrivateAttr(default_factory=Hooks)
+    _known: Knowledge = PrivateAttr(default_factory=Knowledge)
+
+    @property
+    def known(self) -> Knowledge:
+        """What the finder of the policy that is played had learned; empty if there is none."""
+        return self._known
+
+    def knowing(self, known: Mapping[str, Any]) -> Self:
+        twin = self.model_copy()
+        twin._known = Knowledge(known)
+        return twin
+
+    @property
+    def found_block(self) -> str | None:
+        """The name of the feature block that holds what the finder sees."""
+        return next((n for n, each in self.features.items() if isinstance(each, FoundBlock)), None)
 
     @property
     def hooks(self) -> Hooks:
@@ -196,10 +213,14 @@ class Profile(Section, frozen=True):
     @model_validator(mode="before")
     @classmethod
     def _with_defaults(cls, table: Any) -> Any:
-        game = table.get("game") if isinstance(table, dict) else None
+        if not isinstance(table, dict):
+            return table
+        if not table.get("features") and table.get("picture") in (None, False):
+            table = table | {"features": {"found": {}}}
+        game = table.get("game")
         if isinstance(game, dict) and game.get("environment"):
             return _with_environments_own(table)
-        readings = table.get("readings") if isinstance(table, dict) else None
+        readings = table.get("readings")
         if isinstance(readings, dict) and "score" in readings and not table.get("metrics"):
             return table | {"metrics": {"score": {"kind": "net", "reading": "score"}}}
         return table
@@ -230,8 +251,10 @@ class Profile(Section, frozen=True):
         if self.plays_bundled_game and self.game.simulator is None:
             message = 'say how to start the game: command = ["./my-game"].'
             raise KeyProblem(("game", "command"), message)
-        if not (self.features or self.picture):
-            raise KeyProblem(("features",), "the agent would see nothing. Add some, or [picture].")
+        if sum(isinstance(each, FoundBlock) for each in self.features.values()) > 1:
+            raise KeyProblem(("features",), "two are of the kind `found`. Keep one.")
+        if self.found_block and self.picture:
+            raise KeyProblem(("picture",), "no learner takes it beside `found`. Drop either.")
         for index, (name, wanted) in enumerate(self.objects.items()):
             if not set(wanted.apart_from) <= set(list(self.objects)[:index]):
                 raise KeyProblem(("objects", name, "apart_from"), "list those objects before it.")
@@ -285,7 +308,9 @@ class Profile(Section, frozen=True):
 def _with_environments_own(table: dict[str, Any]) -> dict[str, Any]:
     """Its reward serves unless the profile has one. Its end and its return are always known."""
     own, filled = {"kind": "environment"}, dict(table)
-    filled["reward"] = table.get("reward") or {"environment": {"weight": 1}}
+    filled["reward"] = reward = table.get("reward") or {"environment": {}}
+    if isinstance(reward, dict) and isinstance(term := reward.get("environment"), dict):
+        filled["reward"] = reward | {"environment": {"weight": 1} | term}
     if isinstance(endings := table.get("endings") or {}, dict):
         filled["endings"] = endings | {"environment": endings.get("environment") or own}
     if isinstance(metrics := table.get("metrics") or {}, dict):

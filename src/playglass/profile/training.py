@@ -29,8 +29,9 @@ class Train(Section, frozen=True):
     """What every training shares."""
 
     algo: str | None = None
-    """The [learner](learners.md). The default is `dqn` on `window`, with a `[picture]`, or for up
-    to 200,000 `--steps`; otherwise `ppo`."""
+    """The [learner](learners.md). The default is `setq` with a `found` feature. Otherwise it is
+    `dqn` on `window`, with a `[picture]`, or for up to 200,000 `--steps`, and else `ppo`.
+    Self-play takes `ppo`, and changing a learner's settings chooses that learner."""
     minutes: PerSource[PositiveFloat] = _default({"sim": 1, "pixels": 2, "window": 5})
     """The budget, if none is given."""
     instances: PerSource[PositiveInt] = _default({"sim": 64, "pixels": 8})
@@ -130,6 +131,49 @@ class Dqn(Section, frozen=True):
     """Over how many steps of each copy it falls."""
     hold_steps: PositiveInt = 2
     """How long a random action is held."""
+
+
+class Setq(Section, frozen=True):
+    """See [setq](learners.md#setq)."""
+
+    table_bits: int = Field(default=14, ge=8, le=18)
+    """The table has 2 to this power rows."""
+    width: int = Field(default=128, ge=8, le=1024)
+    """The length of each row."""
+    hidden: Widths = Field(default=(128,), min_length=1)
+    """The widths of the layers after the table."""
+    cycle_steps: int = Field(default=256, ge=1, le=65536)
+    """Transitions in a cycle."""
+    replay_mb: PositiveFloat = 300
+    """When the replay has grown to this, its oldest quarter is forgotten."""
+    batch: int = Field(default=128, ge=1, le=4096)
+    """Transitions in one update."""
+    updates_per_step: PositiveFloat = 1
+    """For each new step of each copy. On `window`, fewer if the learner falls behind."""
+    cycle_updates: PerSource[PositiveInt] = _default(1024)
+    """The most in one cycle."""
+    learning_rate: PositiveFloat = 5e-4
+    """Adam's, for the layers, at the start."""
+    table_rate: PositiveFloat = 0.007
+    """RMSProp's, for the table, at the start."""
+    halving_steps: PositiveInt | None = 100_000
+    """Both rates are divided by 1 + steps / this."""
+    gamma: Share = 0.98
+    """The discount for each step."""
+    trace: Share = 0.6
+    """The λ of the λ-returns: how far a target follows what really came next."""
+    averaged_updates: PositiveFloat = 400
+    """The policy that plays is a running mean of the weights over about this many updates."""
+    first_reset: NonNegativeInt = 7000
+    """The updates before the first reset. Each later one comes after 1.5 times as many. 0, as with
+    `--init`, means never."""
+    first_epsilon: Share = 1
+    """At 1, the first 1,500 steps are random, and the chance of starting a random action then
+    falls from 0.2. With `--init` or `--demos`, 1 becomes 0.1."""
+    final_epsilon: Share = 0.01
+    """The least that it falls to."""
+    explore_steps: PositiveInt = 15_000
+    """Over how many steps it falls."""
 
 
 class Qnet(Section, frozen=True):

@@ -11,6 +11,7 @@ from playglass.scene import NO_SCREEN, Scene
 
 _COLOURS = ((255, 255, 0), (0, 255, 255), (255, 120, 255), (120, 255, 120), (80, 170, 255))  # BGR
 _WHITE, _BLACK = (255, 255, 255), (0, 0, 0)
+_LABELLED_WIDTH = 400  # in a narrower picture, the classes' numbers would hide the game
 
 
 def draw_scene(
@@ -58,6 +59,23 @@ def draw_scene(
     for line, note in enumerate(lines * notes):  # HUDs keep to the top and the bottom
         _write(picture, note, (22, picture.shape[0] // 7 + 16 * line), _WHITE)
     return picture
+
+
+def draw_found(picture: Array, things: list[dict[str, float]], size: tuple[int, int]) -> None:
+    """Mark on BGR [H, W, 3] each object that the finder lists: its class, and where it is going."""
+    scale = np.divide(picture.shape[1::-1], size)
+    for thing in things:
+        centre, half, speed = (
+            scale * (thing[x], thing[y]) for x, y in (("x", "y"), ("width", "height"), ("vx", "vy"))
+        )
+        points = [centre - half / 2 - 2, centre + half / 2 + 1, centre, centre + 3 * speed]
+        corner, other, start, tip = np.round(points).astype(int).tolist()
+        colour = _WHITE if thing["is_player"] else _COLOURS[int(thing["class"]) % len(_COLOURS)]
+        cv2.rectangle(picture, corner, other, colour)
+        cv2.line(picture, start, tip, colour)
+        label = "player" if thing["is_player"] else str(thing["class"])
+        if thing["is_player"] or picture.shape[1] >= _LABELLED_WIDTH:
+            _write(picture, label, (corner[0], corner[1] - 4), colour)
 
 
 def draw_values(picture: Array, values: Array, moves: Array) -> None:

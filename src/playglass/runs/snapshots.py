@@ -46,12 +46,12 @@ class Snapshots:
         return [self.entries[place] for place in sorted(places)]
 
     def add(
-        self, entry: dict[str, Any], facts: dict[str, Any], weights: Mapping[str, Array], keep: int
+        self, entry: dict[str, Any], facts: dict[str, Any], keep: int, **groups: Mapping[str, Array]
     ) -> None:
         file = f"{FOLDER}/cycle-{entry['cycle']:06d}.safetensors"
         with writing(self._run / FOLDER):
             (self._run / FOLDER).mkdir(exist_ok=True)
-        save_checkpoint(self._run / file, facts | entry, network=weights)
+        save_checkpoint(self._run / file, facts | entry, **groups)
         stride = _stride(entry["cycle"], keep)
         self.entries = [
             each

@@ -162,4 +162,4 @@ def default_source(profile: Profile) -> Kind:
         return Pixels
     if not profile.plays_bundled_game:
         return Windows
-    return Pixels if profile.picture or changes_vision(profile) else Sim
+    return Pixels if profile.picture or profile.found_block or changes_vision(profile) else Sim

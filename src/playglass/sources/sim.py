@@ -63,6 +63,7 @@ def _mark_boxes(grid: Array, layer: int, cell_px: float, grow_px: float, boxes: 
 
 def _refuse_what_needs_pixels(profile: Profile) -> None:
     wanted = [key for key in ("picture", "camera") if getattr(profile, key)]
+    wanted += [f"features.{profile.found_block}"] * bool(profile.found_block)
     wanted += [f"objects.{n}" for n, each in profile.objects.items() if each.heading or each.python]
     if wanted:
         raise ProfileError(

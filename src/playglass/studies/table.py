@@ -20,6 +20,7 @@ def summarise(trials: list[Trial], results: list[dict[str, Any]]) -> list[dict[s
         groups.setdefault(trial.variant, []).append((trial, result))
     rows: list[dict[str, Any]] = []
     first: dict[str, stats.Floats] = {}
+    first_game = trials[0].profile.game.environment  # two games' scores cannot be compared
     paired = all(result["paired"] for result in results)
     for name, group in groups.items():
         trial, own = group[0][0], [result for _, result in group]
@@ -34,7 +35,7 @@ def summarise(trials: list[Trial], results: list[dict[str, Any]]) -> list[dict[s
                 trial.profile.higher_is_better(metric),
             )
             for metric, samples in values.items()
-            if rows and metric in first
+            if rows and metric in first and trial.profile.game.environment == first_game
         }
         played = load_profile(trial.profile, {"game.episode_s": own[0]["episode_s"]})
         gated = [r["passed_gates"] for r in own if r["passed_gates"] is not None]

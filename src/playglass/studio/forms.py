@@ -75,6 +75,8 @@ class ObjectForm(Form, frozen=True):
             return f"{name} now also takes {colour}."
         key = _add_colour(edit, profile, name, colour)
         edit.set(f"objects.{name}", {"colour": key, **entry, "max_count": 1 if self.player else 16})
+        if profile.found_block and not profile.objects:  # written features take its place
+            edit.set("features.last_action", {})
         if self.player:
             edit.set("tracking.player", name)
             edit.set("features.position", {})

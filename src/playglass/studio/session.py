@@ -158,7 +158,6 @@ class Session:
         if not self.draft.text.strip():
             edit.set("game.size", [640, 480])
             edit.set("actions.none.idle", [])
-            edit.set("features.last_action", {})
 
     def _catch_up(self) -> None:
         self.draft.refresh()

@@ -52,6 +52,8 @@ class Actor:
             self._state |= {f"pool.{name}": array for name, array in pool.state.items()}
         self._steps = self._first_step = start.accounting.recorded_interactions
         self._seconds = self._first_second = start.accounting.train_seconds
+        if arena.pilot.finder and start.known:
+            arena.pilot.finder.take_up(start.known)
         if start.loop is not None:
             self._restore(start.loop, plan)
             arena.after_loading()
@@ -155,6 +157,7 @@ class Actor:
         self._arena.source.before_saving()
         saved = {name: np.frombuffer(a.tobytes(), np.uint8) for name, a in self._state.items()}
         delivery.loop = LoopState(saved, dict(self._rng.bit_generator.state))
+        delivery.known = finder.knowledge if (finder := self._arena.pilot.finder) else {}
         if (stale := self._waiting) is not None and stale.rollout is not None:
             delivery.discarded += stale.discarded + int(stale.rollout.valid.sum())
             delivery.episodes[:0] = stale.episodes

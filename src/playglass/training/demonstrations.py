@@ -16,8 +16,18 @@ from playglass.runs.recording import RecordedFrame, read_recording
 _GAP_S = 0.3  # a longer wait between two frames means that the game lost the focus
 
 
+def study_demos(profile: Profile, paths: Sequence[str | os.PathLike[str]]) -> dict[str, Array]:
+    """Return what the finder learns from the recordings."""
+    finder = _replay(profile, paths).pilot.finder
+    return finder.knowledge if finder else {}
+
+
 def load_demos(profile: Profile, paths: Sequence[str | os.PathLike[str]]) -> Rollout:
     """Return all the recordings as one row, with a gap between any two."""
+    return _replay(profile, paths).buffer.take()
+
+
+def _replay(profile: Profile, paths: Sequence[str | os.PathLike[str]]) -> "_Replayer":
     replayer = _Replayer(profile)
     for path in paths:
         before = replayer.buffer.transitions
@@ -29,7 +39,7 @@ def load_demos(profile: Profile, paths: Sequence[str | os.PathLike[str]]) -> Rol
                 f"{path} shows no play that the profile {profile.name} recognises. Check that "
                 "it is a recording of this game, and the profile with `playglass doctor`."
             )
-    return replayer.buffer.take()
+    return replayer
 
 
 def _steps(moments: Iterable[RecordedFrame], step_s: float) -> Iterator[list[RecordedFrame]]:

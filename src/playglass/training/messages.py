@@ -1,5 +1,6 @@
 """What passes between the actor and the trainer, which may be in different processes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +33,8 @@ class HeadStart(NamedTuple):
     """Recorded play."""
     origin: str | None = None
     """Both, in words."""
+    known: Mapping[str, Array] = {}
+    """What the finder had learned from them."""
 
 
 class Plan(NamedTuple):
@@ -79,6 +82,7 @@ class Start(NamedTuple):
     goal: Budget
     """In totals over the whole run."""
     loop: LoopState | None
+    known: Mapping[str, Array]
 
 
 @dataclass
@@ -87,6 +91,8 @@ class Delivery:
 
     rollout: Rollout | None = None
     loop: LoopState | None = None
+    known: Mapping[str, Array] = field(default_factory=dict)
+    """What the finder had learned by the end of the rollout."""
     episodes: list[tuple[int, float, Episode]] = field(default_factory=list)
     """Each with the run's steps and seconds at its end."""
     unfinished: list[Episode] = field(default_factory=list)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from playglass.errors import PlayglassError, ProfileError
 from playglass.learn.contract import Learner
-from playglass.learn.registry import FOR_FEW_STEPS, FOR_MANY_STEPS, LEARNERS
+from playglass.learn.registry import FOR_FEW_STEPS, FOR_FOUND_OBJECTS, FOR_MANY_STEPS, LEARNERS
 from playglass.machine import require_memory
 from playglass.pilot.pilot import Pilot
 from playglass.policy.blueprint import setup_of
@@ -34,6 +34,8 @@ def choose_learner(
         return LEARNERS.find(name)
     few = source.real_time or profile.picture or (steps is not None and steps <= FEW_STEPS)
     usual = FOR_FEW_STEPS if few and not profile.selfplay.enabled else FOR_MANY_STEPS
+    if profile.found_block:
+        return FOR_FOUND_OBJECTS
     asked = {path[0] for path in override_keys(overrides)}
     own = {key for each in LEARNERS.values() for key in each.sections}
     tuned = {key for key in own - {"symmetries"} if is_tuned(profile, key)}
@@ -124,16 +126,19 @@ def head_start(
 ) -> tuple[HeadStart, Profile]:
     """Return what the training starts from, and the profile with the settings that suit that."""
     weights, demonstrations, origins = None, None, []
+    known = policy.known if policy else {}
     if policy is not None and policy.model is not None and policy.facts is not None:
         weights, facts = policy.model.weights(), policy.facts
         earlier = [facts.get("pretraining"), facts.get("clock_control")]
         origins += [f"a policy trained on {facts.get('source')}", *filter(None, earlier)]
     if demos:
-        from playglass.training.demonstrations import load_demos
+        from playglass.training.demonstrations import load_demos, study_demos
 
-        demonstrations = load_demos(profile, demos)
+        if profile.found_block and not known:
+            known = study_demos(profile, demos)
+        demonstrations = load_demos(profile.knowing(known), demos)
         origins.append(f"{demonstrations.valid.sum():,} steps of recorded play")
     if origins:
         layout = policy.facts["layout"] if policy and policy.facts else None
         profile = load_profile(profile, learner.head_start_settings(setup_of(profile), layout))
-    return HeadStart(weights, demonstrations, "; ".join(origins) or None), profile
+    return HeadStart(weights, demonstrations, "; ".join(origins) or None, known), profile

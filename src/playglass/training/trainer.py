@@ -34,6 +34,7 @@ class Trainer:
         self._meaning = meaning_of(plan.profile)
         if plan.head_start.weights is not None:
             self._model.set_weights(plan.head_start.weights)
+        self._known = plan.head_start.known
         self._accounting = Accounting()
         self._loop: LoopState | None = None
         self._earlier_timing: Timing | None = None
@@ -57,7 +58,7 @@ class Trainer:
         except BaseException:
             self._lock.release()
             raise
-        return Start(self._weights, replace(self._accounting), self._goal, self._loop)
+        return Start(self._weights, replace(self._accounting), self._goal, self._loop, self._known)
 
     def learn(self, delivery: Delivery) -> CycleResult:
         """Run one cycle, log it, and save if it is time."""
@@ -67,6 +68,7 @@ class Trainer:
         logs, optimized = self._update(delivery.rollout) if count else ([], 0)
         self._take(delivery)
         self._weights, self._loop = self._model.weights(), delivery.loop
+        self._known = delivery.known
         accounting.optimized_transitions += optimized
         accounting.discarded_interactions += count - optimized
         if optimized:
@@ -166,6 +168,7 @@ class Trainer:
             ) from None
         self._rng.bit_generator.state = facts["learner_rng"]
         self._loop = facts["loop_rng"] and LoopState(checkpoint.group("loop"), facts["loop_rng"])
+        self._known = checkpoint.group("finder")
         self._goal = _goal(self._plan, done, Budget(*facts["goal"]))
         if self._plan.source.real_time:
             done.discarded_interactions += done.partial_rollout_interactions
@@ -201,7 +204,9 @@ class Trainer:
             entry = {"cycle": done.completed_cycles, "steps": done.optimized_transitions}
             entry_with_time = entry | {"train_seconds": round(done.train_seconds, 3)}
             keep = self._plan.profile.train.keep_snapshots
-            snapshots.add(entry_with_time, self._policy, self._weights, keep)
+            snapshots.add(
+                entry_with_time, self._policy, keep, network=self._weights, finder=self._known
+            )
 
     def _save(self, status: str) -> None:
         plan, accounting, start_s = self._plan, self._accounting, time.perf_counter()
@@ -219,6 +224,7 @@ class Trainer:
             plan.path / folder.RESUME,
             self._policy | facts,
             network=self._weights,
+            finder=self._known,
             learner=self._learner.state(),
             loop=self._loop.arrays if self._loop else {},
         )

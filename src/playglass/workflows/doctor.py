@@ -37,7 +37,8 @@ def doctor(
     check_range("seconds", seconds, 1, 3600)
     game = load_profile(profile, overrides)
     calibration.check_clock_control(game, Pixels if game.game.environment else Windows, speed)
-    blueprint(game, FOR_FEW_STEPS)  # refuses symmetries that do not fit
+    if not game.found_block:
+        blueprint(game, FOR_FEW_STEPS)  # refuses symmetries that do not fit
     checks = []
     for check in _Visit(game, seconds, speed).checks():
         checks.append(check._asdict())

@@ -11,16 +11,19 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.envs.arena import Arena
 from playglass.errors import PlayglassError
+from playglass.finder.finder import Thing
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
 from playglass.profile.schema import Profile
-from playglass.reports.overlay import draw_scene
+from playglass.reports.overlay import draw_found, draw_scene
 from playglass.runs.files import write_atomically
 from playglass.scene import NO_SCREEN, Layout, Scene
+from playglass.sources.contract import Kind
 from playglass.sources.registry import Pixels, choose_source
 from playglass.vision.frames import as_png, read_image
 from playglass.vision.reader import Vision
 
 _WARM_UP_S = 1.0  # of play before the look, so that there is something to see
+_EXPLORING_S, _EXPLORING_STEPS, _HELD_STEPS = 20, 1000, 3
 
 
 def see(
@@ -43,7 +46,9 @@ def see(
         and Path(image).resolve() == Path(overlay).resolve()
     ):
         raise PlayglassError(f"The overlay would overwrite {image}. Give it another name.")
-    frame, title = _capture(game, source) if image is None else (read_image(image), title)
+    frame, title, found = (
+        _capture(game, source) if image is None else (read_image(image), title, [])
+    )
     if save is not None:
         if Path(save).exists():
             raise PlayglassError(f"{save} already exists. Give --save another name.")
@@ -53,12 +58,45 @@ def see(
     vision.read(frame, title, scene, 0)
     if overlay is not None:
         picture = draw_scene(frame, game, scene, 0)
+        draw_found(picture, found, game.game.size)
         write_atomically(Path(overlay), cv2.imencode(Path(overlay).suffix, picture)[1].tobytes())
-    return describe(game, scene, frame) | {"title": title, "unreadable": vision.readings.reasons}
+    seen = describe(game, scene, frame) | {"title": title, "unreadable": vision.readings.reasons}
+    return seen | {"found": _in_pixels_of(frame, game, found)}
 
 
-def _capture(profile: Profile, source: str | None) -> tuple[Array, str]:
+def _in_pixels_of(frame: Array, profile: Profile, things: list[Thing]) -> list[Thing]:
+    across, down = np.divide(frame.shape[1::-1], profile.game.size).tolist()
+    scales = dict.fromkeys(("x", "width", "vx"), across) | dict.fromkeys(
+        ("y", "height", "vy"), down
+    )
+    return [each | {k: round(each[k] * scale, 2) for k, scale in scales.items()} for each in things]
+
+
+def _explore(profile: Profile, kind: Kind) -> tuple[Array, str, list[Thing]]:
+    """Play at random for a while, since objects are found by how they move."""
+    steps = _EXPLORING_S / profile.controls.step_s if kind.real_time else _EXPLORING_STEPS
+    rng, seen, had_player = np.random.default_rng(0), None, False
+    with Arena(profile.without_merged_lives(), kind, 1) as arena:
+        step, finder = arena.reset([0]), arena.pilot.finder
+        assert finder is not None
+        for count in range(round(steps)):
+            frame = arena.source.frame(0)
+            if frame is not None and step.live[0]:
+                things = finder.things(0)
+                has_player = any(each["is_player"] for each in things)
+                if has_player or not had_player:
+                    seen, had_player = (frame.copy(), arena.source.title(0), things), has_player
+            if count % _HELD_STEPS == 0:
+                actions = rng.integers(profile.action_sizes)
+            step = arena.step(actions)
+    assert seen is not None
+    return seen
+
+
+def _capture(profile: Profile, source: str | None) -> tuple[Array, str, list[Thing]]:
     kind = choose_source(profile, source)
+    if profile.found_block and not profile.objects:
+        return _explore(profile, kind if kind.has_frames else Pixels)
     # The point of looking is to learn why the player is not found, so do not wait for it.
     kept = {
         "name",
@@ -82,7 +120,7 @@ def _capture(profile: Profile, source: str | None) -> tuple[Array, str]:
             if (frame := arena.source.frame(0)) is not None:
                 seen = frame.copy(), arena.source.title(0)
             arena.step(np.zeros(1))
-    return seen
+    return *seen, []
 
 
 def describe(profile: Profile, scene: Scene, frame: Array) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from playglass.errors import check_range
 from playglass.evaluation.values import ValueMap
 from playglass.policy.loading import BOT, PolicyLike, opponents_of, resolve
 from playglass.profile.loader import Overrides, ProfileLike, load_profile
-from playglass.reports.overlay import draw_scene, draw_values
+from playglass.reports.overlay import draw_found, draw_scene, draw_values
 from playglass.reports.video import VideoFile
 from playglass.reports.viewer import Viewer
 from playglass.sources.registry import choose_source
@@ -64,6 +64,8 @@ def watch(
             if overlay:
                 seat = arena.pilot.memory.seats[0]
                 picture = draw_scene(frame, game, arena.source.scene, 0, seat)
+                if finder := arena.pilot.finder:
+                    draw_found(picture, finder.things(0), game.game.size)
             else:
                 picture = cv2.cvtColor(frame, cv2.COLOR_BGRA2BGR)
             if value_map is not None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from playglass.compiled import inline
 from playglass.kinds import Registry
-from playglass.pilot.blocks import aim, given, grid, miss, nearest, places, player, view
+from playglass.pilot.blocks import aim, found, given, grid, miss, nearest, places, player, view
 from playglass.pilot.blocks.contract import Block
 from playglass.profile.observing import BLOCK_SETTINGS
 
@@ -21,6 +21,7 @@ BUILT_IN = (
     *(player.Position, player.Heading, player.Edges, player.Clearance, player.Spread),
     *(nearest.Nearest, aim.Aim, miss.Miss, grid.Grid, places.Places, places.Motion, places.Count),
     *(view.Pointer, view.Camera, given.LastAction, given.Reading, given.Python),
+    found.Found,
 )
 for _each in BUILT_IN:
     BLOCKS.register(_each)

@@ -1,0 +1,1 @@
+"""Q-learning on a set of objects. docs/learners.md#setq says how it works."""
