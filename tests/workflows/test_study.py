@@ -176,7 +176,8 @@ def test_a_two_node_cluster_runs_the_same_trials_and_survives_a_lost_node(
     assert scores(json.loads(out)) == scores(finished[1])
     assert playglass.load(tmp_path / "sim" / "-small" / "seed-3" / "run").observation_size == 38
 
-    text = f"profile = '{TOY_PROFILE}'\nseeds = 2\nsteps = 40\ninstances = 1\nepisodes = 1\nseconds = 0.3\n"
+    # Long enough for the two trials to overlap, even if one node starts late.
+    text = f"profile = '{TOY_PROFILE}'\nseeds = 2\nsteps = 160\ninstances = 1\nepisodes = 1\nseconds = 0.3\n"
     process = study(write(tmp_path, f"{text}variants.toy.policy = 'last'"), "window")
 
     def displays():
@@ -189,7 +190,7 @@ def test_a_two_node_cluster_runs_the_same_trials_and_survives_a_lost_node(
     print("lose a node", file=control.stdin, flush=True)
     out, err = process.communicate()
     assert process.returncode == 0, err
-    assert json.loads(out)["variants"][0]["steps"] == 40
+    assert json.loads(out)["variants"][0]["steps"] == 160
     assert len(list(tmp_path.glob("window/toy/*/run/snapshots.json"))) == 2
     assert not [p for p in first if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
 
