@@ -1,0 +1,1 @@
+"""Work out a profile by playing a game."""
