@@ -16,6 +16,10 @@ def see(
     image: Annotated[Path | None, Option(help="A screenshot. Default: start the game.")] = None,
     overlay: Annotated[Path | None, Option(help="Draw what was found into this file.")] = None,
     save: Annotated[Path | None, Option(help="Save the plain frame as a PNG file.")] = None,
+    frames: Annotated[
+        tuple[int, Path] | None,
+        Option(metavar="N DIR", help="Save N distinct frames of random play into this folder."),
+    ] = None,
     title: Annotated[str, Option(help="The window title that goes with --image.")] = "",
     source: opt.Source = None,
     attach: opt.Attach = None,
@@ -28,6 +32,7 @@ def see(
         image=image,
         overlay=overlay,
         save=save,
+        frames=frames,
         title=title,
         source=source,
         overrides=opt.overrides(sets, attach),

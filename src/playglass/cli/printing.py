@@ -52,6 +52,11 @@ def sight(result: Result) -> None:
     for name, value in result["readings"].items():
         why = result["unreadable"].get(name)
         _say(f"{name}: unreadable, since {why}." if value is None else f"{name}: {value:.10g}")
+    if result["warning"]:
+        _say(result["warning"])
+    if files := result.get("frames"):
+        fewer = " Random play showed no others." * (len(files) < result["frames_wanted"])
+        _say(f"Saved {len(files)} frames in {Path(files[0]).parent}; above is the last.{fewer}")
 
 
 def _spread(figures: Result) -> str:

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 
-from playglass.desktop.contract import Backend, Frame, WindowInfo
+from playglass.desktop.contract import Area, Backend, Frame, WindowInfo
+from playglass.desktop.cropping import Cropper
 from playglass.desktop.launcher import Launcher
 from playglass.profile.patterns import search
 from playglass.profile.schema import Profile
@@ -22,6 +23,7 @@ class HostedGame(ABC):
         self._settings, self._launcher = profile.window, launcher
         self._backend: Backend | None = None
         self._held: frozenset[str] = frozenset()
+        self._cropper = Cropper(profile.window.region)
         self._forget_windows()
 
     def exit_code(self) -> int | None:
@@ -47,11 +49,9 @@ class HostedGame(ABC):
                 return None
             self._backend.activate(self._main.handle)
         frame = self._backend.capture(self._main.handle)
-        if frame is not None:
-            self._frame_size = frame.shape[1], frame.shape[0]
-        elif not self._backend.is_minimised(self._main.handle):
+        if frame is None and not self._backend.is_minimised(self._main.handle):
             self._main = None
-        return frame
+        return None if frame is None else self._picture(frame)
 
     def title(self) -> str:
         return self._backend.title(self._main.handle) if self._backend and self._main else ""
@@ -86,11 +86,7 @@ class HostedGame(ABC):
 
     def point(self, x: float, y: float, relative: bool = False, in_popup: bool = False) -> None:
         target = self._popup if in_popup else self._main
-        if (
-            self._backend is None
-            or target is None
-            or not (area := self._backend.area(target.handle))
-        ):
+        if self._backend is None or not (area := self._area(target)):
             return
         if target is self._main:
             x, y = x * area.width / self._frame_size[0], y * area.height / self._frame_size[1]
@@ -101,6 +97,19 @@ class HostedGame(ABC):
             self._backend.move_pointer(to_x - from_x, to_y - from_y, relative=True)
         else:
             self._backend.move_pointer(to_x, to_y)
+
+    def _picture(self, frame: Frame) -> Frame | None:
+        whole = Area(0, 0, frame.shape[1], frame.shape[0])
+        shown = self._launcher.shown_in(whole) if self._launcher else whole
+        picture = self._cropper.crop(frame, shown) if shown else None
+        if picture is not None:
+            self._frame_size = picture.shape[1], picture.shape[0]
+        return picture
+
+    def _area(self, window: WindowInfo | None) -> Area | None:
+        """Return where a popup is, or the main window's picture."""
+        area = self._backend.area(window.handle) if self._backend and window else None
+        return self._cropper.within(area) if area and window is self._main else area
 
     def _forget_windows(self) -> None:
         self._main = self._popup = None

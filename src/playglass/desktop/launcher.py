@@ -12,6 +12,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from playglass.desktop import faketime
+from playglass.desktop.contract import Area
 from playglass.desktop.process import Process, guardian
 from playglass.desktop.wine import WinePrefix, needs_wine
 from playglass.errors import GameError
@@ -79,6 +80,10 @@ class Launcher:
 
     def owns(self, pid: int) -> bool:
         return self._game is not None and self._game.includes(pid)
+
+    def shown_in(self, window: Area) -> Area | None:
+        """Return which part of its window shows the game, or None if none does yet."""
+        return window
 
     def pause(self, paused: bool) -> None:
         if self._game is not None:

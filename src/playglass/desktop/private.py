@@ -26,7 +26,7 @@ class PrivateDesktop(HostedGame):
 
     def __init__(self, profile: Profile, launcher: Launcher) -> None:
         super().__init__(profile, launcher)
-        width, height = map(max, profile.game.size, _SMALLEST_DISPLAY)
+        width, height = map(max, profile.window_size, _SMALLEST_DISPLAY)
         self._size = profile.window.display_size or (width, height)
         self._display: PrivateDisplay | None = None
 

@@ -114,7 +114,7 @@ class SharedDesktop(HostedGame):
         The keyboard is not looked at unless the game has the focus.
         """
         with self._lock:
-            area = self._main and self._backend.area(self._main.handle)
+            area = self._area(self._main)
             if not (self._may_send() and area):
                 return None
             x, y = self._backend.pointer()
@@ -132,7 +132,7 @@ class SharedDesktop(HostedGame):
         """Whether a click would land in the game, and not on its frame or on another window."""
         x, y = self._backend.pointer()
         for window in filter(None, (self._popup, self._main)):
-            area = self._backend.area(window.handle)
+            area = self._area(window)
             if area and 0 <= x - area.left < area.width and 0 <= y - area.top < area.height:
                 return self._backend.is_under_pointer(window.handle)
         return False

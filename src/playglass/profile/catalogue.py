@@ -11,8 +11,7 @@ def bundled_names() -> list[str]:
 
 
 def pretrained_names() -> list[str]:
-    """A classic profile is a reference experiment, to be run and not shipped."""
-    return [name for name in bundled_names() if not name.endswith("-classic")]
+    return [name for name in bundled_names() if pretrained_file(name).is_file()]
 
 
 def pretrained_file(name: str) -> Path:

@@ -1,6 +1,7 @@
 """The sections of a profile that say how a game is started and which window is its own."""
 
 import os
+import re
 import shlex
 from typing import Annotated, Any, Literal, Self
 
@@ -14,7 +15,7 @@ from pydantic import (
 )
 
 from playglass.emulators import names_emulator
-from playglass.profile.fields import Key, KeyProblem, Pattern, Section, Share, Span
+from playglass.profile.fields import Key, KeyProblem, Pattern, Region, Section, Share, Span
 from playglass.profile.menus import Script
 from playglass.profile.pictures import MAX_SIDE
 
@@ -29,6 +30,19 @@ def _words(command: Any) -> Any:
 
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
+
+
+def is_address(url: str) -> bool:
+    return re.match(r"(?i)(https?|file|chrome|edge)://", url) is not None
+
+
+def _names_page(command: Any) -> bool:
+    """Whether a command is nothing but a web page."""
+    words = [command] if isinstance(command, str) else command
+    if not (isinstance(words, list | tuple) and len(words) == 1 and isinstance(words[0], str)):
+        return False
+    page = is_address(words[0]) or re.search(r"(?i)\.html?$", words[0])
+    return bool(page) and (words is command or len(_words(command)) == 1)
 
 
 def _environment(name: str) -> str:
@@ -46,8 +60,13 @@ class GameSettings(Section, frozen=True):
     """A list of words, or one string split as a shell would. It never passes through a shell.
     `{python}` is this Python, `{seed}` the life's seed and `{home}` the copy's home folder. On
     Linux, an `.exe` is run through Wine. Setting it makes `window` the default source."""
+    url: Annotated[str, Field(min_length=1)] | None = None
+    """Or else, a [browser game](profiles.md#browser-games): an HTML file, an `https://` address or
+    `chrome://dino`. It may hold `{seed}`. A `command` that is only such a page means the same."""
+    browser: Annotated[Words, Field(min_length=1)] | None = None
+    """The command that starts the browser. The default is your Chromium, Chrome or Edge."""
     folder: str | None = None
-    """The game's working folder. The default is where `command` was written."""
+    """The game's working folder. The default is where `command` or `url` was written."""
     env: dict[str, str] = Field(default_factory=dict)
     """Extra environment variables."""
     home: str | None = None
@@ -64,21 +83,32 @@ class GameSettings(Section, frozen=True):
     episode_s: PositiveFloat = 120
     """Game time after which a life is truncated."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _page_from_command(cls, table: Any) -> Any:
+        if isinstance(table, dict) and not table.get("url") and _names_page(table.get("command")):
+            return table | {"command": None, "url": _words(table["command"])[0]}
+        return table
+
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.environment and (self.command or self.simulator):
+        if self.environment and (self.command or self.url or self.simulator):
             raise KeyProblem(
-                ("environment",), "it is a game of its own. Drop `command` and `simulator`."
+                ("environment",), "it is a game of its own. Drop `command`, `url` and `simulator`."
             )
+        if self.url and self.command:
+            raise KeyProblem(("url",), "give it or `command`. To name a browser, set `browser`.")
+        if self.browser and not self.url:
+            raise KeyProblem(("browser",), "say which page it should open: set game.url.")
         if self.sticky_actions and not self.environment:
             raise KeyProblem(("sticky_actions",), "only an `environment` has them. Leave this out.")
         return self
 
     @property
     def takes_seed(self) -> bool:
-        if self.command is None:
-            return self.simulator is not None or self.environment is not None
-        return any("{seed}" in word for word in self.command)
+        if words := self.command or (self.url and [self.url]):
+            return any("{seed}" in word for word in words)
+        return self.simulator is not None or self.environment is not None
 
 
 class Window(Section, frozen=True):
@@ -90,6 +120,14 @@ class Window(Section, frozen=True):
     """Likewise for its window class."""
     process: Pattern | None = None
     """Likewise for the file name of its program."""
+    region: Region | None = None
+    """The part of the window or page that is the picture, in its own pixels. Nothing outside it is
+    seen or clicked."""
+    element: Annotated[str, Field(min_length=1)] | None = None
+    """Or else, a CSS selector such as `"canvas"`: the first such element's box is the picture."""
+    page_size: tuple[Side, Side] | None = None
+    """`[width, height]` of a browser's page. The default is `game.size`; with a `region` or an
+    `element`, it is at least 1024×720."""
     attach: bool = False
     """Play a game that is already open on your own desktop, and launch nothing."""
     stop_key: Key = "f8"
@@ -118,6 +156,8 @@ class Window(Section, frozen=True):
                 "say which window is the game's: set window.title, window.class_name or "
                 "window.process.",
             )
+        if self.region and self.element:
+            raise KeyProblem(("element",), "give it or `region`, not both.")
         return self
 
 

@@ -171,7 +171,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Make a launch command run in the folder where it was written."""
     game = table.get("game")
-    if isinstance(game, dict) and ("command" in game or "folder" in game):
+    if isinstance(game, dict) and game.keys() & {"command", "url", "folder"}:
         game.setdefault("folder", ".")
     for key in ("folder", "home") if isinstance(game, dict) else ():
         if isinstance(given := table["game"].get(key), str) and not given.startswith("{home}"):

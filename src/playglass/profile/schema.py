@@ -33,6 +33,7 @@ PILOT_SECTIONS = ("controls", "actions", "tracking", "rays", "gunner", "features
 """What a checkpoint carries and is played with. None of these can start a program."""
 
 MAX_KEYS = 64
+_PAGE_SIZE = 1024, 720
 KeyPath = tuple[str | int, ...]
 
 # Wherever one of these keys stands, its value names entries of that section.
@@ -128,7 +129,18 @@ class Profile(Section, frozen=True):
 
     @property
     def plays_bundled_game(self) -> bool:
-        return not (self.game.command or self.game.environment or self.window.attach)
+        game = self.game
+        return not (game.command or game.url or game.environment or self.window.attach)
+
+    @property
+    def window_size(self) -> tuple[int, int]:
+        """The size of a browser's page, or the least that another game's window has."""
+        window, sizes = self.window, [self.game.size]
+        if window.region:
+            sizes.append((math.ceil((box := self.box(window.region))[2]), math.ceil(box[3])))
+        if self.game.url and (window.region or window.element):
+            sizes.append(_PAGE_SIZE)
+        return window.page_size or (max(w for w, _ in sizes), max(h for _, h in sizes))
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -235,7 +247,7 @@ class Profile(Section, frozen=True):
                         raise KeyProblem(
                             path, f"[{section}] has no {name!r}. {suggest(name, known)}"
                         )
-            elif path[-1] == "region":
+            elif path[-1] == "region" and path[0] != "window":
                 width, height = self.game.size
                 if self.box(value)[2] > width or self.box(value)[3] > height:
                     raise KeyProblem(
@@ -249,8 +261,12 @@ class Profile(Section, frozen=True):
     @model_validator(mode="after")
     def _check_needs(self) -> Self:
         if self.plays_bundled_game and self.game.simulator is None:
-            message = 'say how to start the game: command = ["./my-game"].'
+            message = 'say how to start the game: command = ["./my-game"], or url = "game.html".'
             raise KeyProblem(("game", "command"), message)
+        for key in ("element", "page_size"):
+            if getattr(self.window, key) and (self.window.attach or not self.game.url):
+                message = "it is for a page that playglass opens by game.url. Use window.region."
+                raise KeyProblem(("window", key), message)
         if sum(isinstance(each, FoundBlock) for each in self.features.values()) > 1:
             raise KeyProblem(("features",), "two are of the kind `found`. Keep one.")
         if self.found_block and self.picture:

@@ -2,6 +2,7 @@
 
 import sys
 
+from playglass.desktop.browser import BrowserLauncher
 from playglass.desktop.contract import Desktop
 from playglass.desktop.display import require_xvfb
 from playglass.desktop.launcher import Launcher
@@ -34,6 +35,8 @@ def open_desktop(profile: Profile, speed: float = 1) -> Desktop:
 def launcher_of(profile: Profile, speed: float = 1) -> Launcher | None:
     if profile.window.attach:
         return None
+    if profile.game.url:
+        return BrowserLauncher(profile, speed)
     command = profile.game.command
     if command is None:
         from playglass.games import app

@@ -8,7 +8,10 @@ from typing import Any
 import cv2
 import numpy as np
 
+from playglass.checkup.frames import other_shape, save_frames, unfinished
 from playglass.compiled import Array
+from playglass.desktop.contract import Area
+from playglass.desktop.cropping import Cropper
 from playglass.envs.arena import Arena
 from playglass.errors import PlayglassError
 from playglass.finder.finder import Thing
@@ -32,11 +35,15 @@ def see(
     image: str | os.PathLike[str] | None = None,
     overlay: str | os.PathLike[str] | None = None,
     save: str | os.PathLike[str] | None = None,
+    frames: tuple[int, str | os.PathLike[str]] | None = None,
     title: str = "",
     source: str | None = None,
     overrides: Overrides = (),
 ) -> dict[str, Any]:
-    """Look at a screenshot, or else at the game itself. Positions are in the image's own pixels."""
+    """Look at a screenshot, or else at the game itself. Positions are in the image's own pixels.
+
+    `frames=(N, folder)` saves N distinct frames of random play, and looks at the last.
+    """
     game = load_profile(profile, overrides)
     if overlay is not None and not cv2.haveImageWriter(os.fspath(overlay)):
         raise PlayglassError(f"{overlay} does not name a picture format. End it in .png or .jpg.")
@@ -46,12 +53,20 @@ def see(
         and Path(image).resolve() == Path(overlay).resolve()
     ):
         raise PlayglassError(f"The overlay would overwrite {image}. Give it another name.")
-    frame, title, found = (
-        _capture(game, source) if image is None else (read_image(image), title, [])
-    )
+    if save is not None and Path(save).exists():
+        raise PlayglassError(f"{save} already exists. Give --save another name.")
+    if frames is not None and image is not None:
+        raise PlayglassError("--frames plays the game itself. Leave out --image, or --frames.")
+    found: list[Thing] = []
+    saved: dict[str, Any] = {}
+    if frames is not None:
+        files, frame, title = save_frames(game, _drawn(game, source), frames[0], Path(frames[1]))
+        saved = {"frames": files, "frames_wanted": frames[0]}
+    elif image is not None:
+        frame = _screenshot(game, image)
+    else:
+        frame, title, found = _capture(game, _drawn(game, source))
     if save is not None:
-        if Path(save).exists():
-            raise PlayglassError(f"{save} already exists. Give --save another name.")
         write_atomically(Path(save), as_png(frame))
     scene = Layout(*game.scene_sizes).empty_scene(1)
     vision = Vision(game)
@@ -61,7 +76,8 @@ def see(
         draw_found(picture, found, game.game.size)
         write_atomically(Path(overlay), cv2.imencode(Path(overlay).suffix, picture)[1].tobytes())
     seen = describe(game, scene, frame) | {"title": title, "unreadable": vision.readings.reasons}
-    return seen | {"found": _in_pixels_of(frame, game, found)}
+    seen["warning"] = _shape_warning(game, frame, is_file=image is not None)
+    return seen | saved | {"found": _in_pixels_of(frame, game, found)}
 
 
 def _in_pixels_of(frame: Array, profile: Profile, things: list[Thing]) -> list[Thing]:
@@ -93,28 +109,41 @@ def _explore(profile: Profile, kind: Kind) -> tuple[Array, str, list[Thing]]:
     return seen
 
 
-def _capture(profile: Profile, source: str | None) -> tuple[Array, str, list[Thing]]:
+def _drawn(profile: Profile, source: str | None) -> Kind:
     kind = choose_source(profile, source)
+    return kind if kind.has_frames else Pixels
+
+
+def _screenshot(profile: Profile, path: str | os.PathLike[str]) -> Array:
+    """Of a whole window, take the part that the profile describes."""
+    frame, region = read_image(path), profile.window.region
+    if region and other_shape(frame, profile.game.size):
+        whole = Area(0, 0, frame.shape[1], frame.shape[0])
+        part = Cropper(region).crop(frame, whole)
+        return frame if part is None or other_shape(part, profile.game.size) else part
+    return frame
+
+
+def _shape_warning(profile: Profile, frame: Array, is_file: bool) -> str | None:
+    if not other_shape(frame, profile.game.size):
+        return None
+    height, width = frame.shape[:2]
+    crop = (
+        "Crop it to the game's picture, with no title bar or border, or set" if is_file else "Set"
+    )
+    return (
+        "The picture is {}×{}, which is not the shape of game.size, {}×{}. ".format(
+            width, height, *profile.game.size
+        )
+        + "It was read as if stretched, which is right only if the game stretches it too. "
+        f"{crop} game.size to [{width}, {height}]."
+    )
+
+
+def _capture(profile: Profile, kind: Kind) -> tuple[Array, str, list[Thing]]:
     if profile.found_block and not profile.objects:
-        return _explore(profile, kind if kind.has_frames else Pixels)
-    # The point of looking is to learn why the player is not found, so do not wait for it.
-    kept = {
-        "name",
-        "game",
-        "window",
-        "controls",
-        "colours",
-        "objects",
-        "background",
-        "readings",
-        "screens",
-    }
-    table = profile.model_dump(include=kept, exclude_none=True)
-    table |= {"actions": {"none": {"idle": []}}, "features": {"last_action": {}}}
-    table["window"]["frozen_s"] = 0
-    table["controls"] = {"step_s": profile.controls.step_s}
-    bare = load_profile(Profile.model_validate(table), hooks=profile.hooks)
-    with Arena(bare, kind if kind.has_frames else Pixels, 1) as arena:
+        return _explore(profile, kind)
+    with Arena(unfinished(profile, acting=False), kind, 1) as arena:
         arena.reset([0])
         for _ in range(round(_WARM_UP_S / arena.profile.controls.step_s) + 1):
             if (frame := arena.source.frame(0)) is not None:
