@@ -362,3 +362,21 @@ def test_a_life_that_was_over_before_the_first_look_is_only_bad_luck():
     source.restart(0, 0, fresh=True)
     statuses = [source.step(np.zeros(1, CONTROLS)).rows["status"][0] for _ in range(2)]
     assert statuses == [LOST, PLAYING]
+
+
+def test_the_steps_of_start_are_played_after_every_launch_whatever_shows():
+    rig = Rig({"screens.start": False, "window.start": ["z", "enter"]})
+    rig.source.restart(0, 7, fresh=False)
+    rig.until(PLAYING)
+    assert [key for key, _ in rig.game.presses if key in ("z", "enter")] == ["z", "enter"] * 2
+
+
+@pytest.mark.parametrize(("settings", "status"), [({}, PLAYING), ({"window.last_menu": "start"}, RESETTING)])  # fmt: skip
+def test_a_logo_before_the_last_menu_is_not_taken_for_play(settings, status):
+    rig = Rig(settings)
+    rig.source.restart(0, 7, fresh=False)
+    rig.game.launch = lambda _: setattr(rig.game, "state", "logo")
+    assert [rig.step()[0] for _ in range(10)][-1] == status
+    rig.game.state = "start"
+    rig.step()
+    assert rig.until(PLAYING) < 10

@@ -48,10 +48,7 @@ def observe(
             gauges.take_readings(tables, memory, scene, n, dt_s, changes)
             seat.own_return += row.reward if valid else 0.0
             if resumed:
-                counts, readings = scene.counts[n], memory.readings[n]
-                ending = find_ending(
-                    tables.endings, row, counts, readings, memory.holding_s[n], dt_s
-                )
+                ending = find_ending(tables.endings, row, scene.counts[n], memory, n, changes, dt_s)
             late = seat.elapsed_s > settings.episode_s - min(dt_s, settings.step_s) / 2
             if ending == NOT_ENDED and (late or row.outcome in (TERMINATED, TRUNCATED)):
                 ending = TIME_LIMIT

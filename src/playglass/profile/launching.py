@@ -132,6 +132,11 @@ class Window(Section, frozen=True):
     """Play a game that is already open on your own desktop, and launch nothing."""
     stop_key: Key = "f8"
     """On your own desktop, this key stops everything."""
+    start: Script = ()
+    """Steps that are played after each launch, as soon as there is a picture, whatever it shows."""
+    last_menu: str | None = None
+    """A screen. After a launch no life begins until it has shown, so that a logo or a loading
+    picture is not taken for play."""
     restart: Script = ()
     """Steps that give up a life and start the next. Without them the game is launched again."""
     display_size: tuple[Side, Side] | None = None

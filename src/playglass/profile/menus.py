@@ -83,6 +83,9 @@ class PictureTest(Section, frozen=True):
     """A `share` of the region looks like this screenshot, or like this crop of the region."""
     brightness: Span | None = None
     """The region's mean brightness, from 0 to 255."""
+    outlines: bool = False
+    """Compare only the outlines in `image`, for text that changes colour or lies over the game.
+    `share` is then the part of all outlines that both pictures have."""
     share: Span | None = None
     """The default is `[0.5, 1]` for a colour, and `[0.9, 1]` for an image."""
     region: Region | None = None
@@ -93,6 +96,8 @@ class PictureTest(Section, frozen=True):
     @model_validator(mode="after")
     def _check(self) -> Self:
         require_one(self, "absent", "present", "colour", "image", "brightness")
+        if self.outlines and self.image is None:
+            raise KeyProblem(("outlines",), "it goes with `image`.")
         if self.border is not None and (self.colour is None or not 0 < self.border < 0.5):
             raise KeyProblem(("border",), "it goes with `colour`, and lies between 0 and 0.5.")
         return self

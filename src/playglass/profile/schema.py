@@ -43,7 +43,7 @@ _REFERS_TO = {
     **dict.fromkeys(("player", "target", "shot", "near"), "objects"),
     **dict.fromkeys(("reading", "implies", "ammo"), "readings"),
     **dict.fromkeys(("ending", "against"), "endings"),
-    "screen": "screens",
+    **dict.fromkeys(("screen", "last_menu"), "screens"),
     "terrain": "terrain",
 }
 _NEEDS_MOVES = ("clearance", "miss", "low_clearance", "movement", "blocked", "idle")

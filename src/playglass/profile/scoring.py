@@ -130,6 +130,28 @@ class ReadingEnding(Section, frozen=True):
         return self
 
 
+class ResetEnding(Section, frozen=True):
+    """A reading falls to under half of the most that it was in this life, as a score does when a
+    new game has begun unseen."""
+
+    kind: Literal["reset"]
+    reading: str
+    """Its name."""
+
+
+class StalledEnding(Section, frozen=True):
+    """A reading has not changed, or could not be read, for a while. This gets a copy out of a
+    screen that the profile does not know."""
+
+    kind: Literal["stalled"]
+    reading: str
+    """Its name."""
+    for_s: PositiveFloat
+    """How long."""
+    truncates: bool = True
+    """For learning, the game would have gone on. It is then no `death`."""
+
+
 class MissingEnding(Section, frozen=True):
     """An object is gone."""
 
@@ -167,7 +189,15 @@ Term = (
     | EdgeTerm
     | NearnessTerm
 )
-Ending = ScreenEnding | ReadingEnding | MissingEnding | TimedEnding | ExitEnding
+Ending = (
+    ScreenEnding
+    | ReadingEnding
+    | ResetEnding
+    | StalledEnding
+    | MissingEnding
+    | TimedEnding
+    | ExitEnding
+)
 
 _BY_KIND = Field(discriminator="kind")
 Terms = Annotated[dict[Name, Annotated[Term, _BY_KIND]], BeforeValidator(kind_from_name)]

@@ -53,7 +53,8 @@ class Copy:
         self._ending_screens = {e.screen for e in profile.endings.values() if e.kind == "screen"}
         self._exit_ends, self._hangs = profile.ends_by("exit"), HangWatch(profile, desktop)
         self._seed: int | None = None
-        self._launch_due = self._launching = False
+        self._launch_due = self._launching = self._start_due = False
+        self._awaited: str | None = None  # the screen that must show before a life can begin
         self._give_up_s = 0.0
         self._ready_s: float | None = None
         self._script: Script | None = None
@@ -128,7 +129,9 @@ class Copy:
         if due := self._launch_due:
             self._leave_play(RESETTING, now_s + self._profile.window.launch_s * self._speed)
             self._launch_due, self._launching, self.frame = False, True, None
-            self._in_doubt = False
+            self._in_doubt, window = False, self._profile.window
+            if not window.attach:
+                self._start_due, self._awaited = bool(window.start), window.last_menu
             self._state.screen = NO_SCREEN
             self.launches += 1
             self.desktop.launch(self._seed or 0)
@@ -162,6 +165,10 @@ class Copy:
             return
         if self.playing:
             self._leave_play(SUSPENDED, now_s + self._patience_s())
+        if self._start_due and not blank:
+            self._start_due = False
+            self._begin_script(self._profile.window.start, None)
+        self._awaited = None if screen == self._awaited else self._awaited
         self._work_menus(now_s, screen, self._obstacle(screen, blank))
 
     def _has_ended(self) -> bool:
@@ -184,6 +191,8 @@ class Copy:
             return troubles.stuck_on(screen)
         if blank:
             return troubles.BLANK
+        if self._awaited is not None:
+            return troubles.never_shown(self._awaited)
         if self._state.status == RESETTING:
             return troubles.not_ready(self._profile, self._scene, self._row)
         return None if self._popup is None else troubles.unknown_popup(self._popup)

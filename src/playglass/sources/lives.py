@@ -14,6 +14,9 @@ class LifeWatch:
     def __init__(self, profile: Profile) -> None:
         counted = {getattr(each, "reading", None) for each in profile.metrics.values()}
         self._telling = np.array([name in counted for name in profile.readings], bool)
+        resets = {each.reading for each in profile.endings.values() if each.kind == "reset"}
+        self._resets = np.array([name in resets for name in profile.readings], bool)
+        """These end a life only once they are back at the start, so their peak is what tells."""
         self._first = self._last = np.full(len(profile.readings), np.nan)
         self._first_picture = self._last_picture = np.zeros(0)
         self.saw_break = False
@@ -26,7 +29,8 @@ class LifeWatch:
     def note(self, readings: Array) -> None:
         if len(readings):
             self._first = np.where(np.isnan(self._first), readings, self._first)
-            self._last = np.where(np.isnan(readings), self._last, readings)
+            latest = np.where(np.isnan(readings), self._last, readings)
+            self._last = np.where(self._resets, np.fmax(self._last, readings), latest)
 
     def give_up(self, frame: Array | None, ended: bool) -> None:
         self._last_picture, self.saw_break = np.zeros(0) if frame is None else _sample(frame), ended

@@ -42,6 +42,10 @@ def stuck_on(screen: str) -> str:
     return f"stays on the screen {screen!r}. Check the steps in screens.{screen}.leave"
 
 
+def never_shown(screen: str) -> str:
+    return f"does not show the screen {screen!r} after a launch. Check window.last_menu"
+
+
 def unknown_popup(title: str) -> str:
     return f"opened a window titled {title!r}. Describe it under [screens], with `popup`"
 

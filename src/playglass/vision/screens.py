@@ -1,6 +1,7 @@
 """Tell which of a profile's screens is showing."""
 
 import cv2
+import numpy as np
 
 from playglass.compiled import Array
 from playglass.profile.menus import PictureTest, Screen
@@ -48,8 +49,11 @@ class Screens:
         elif test.image is not None:
             image = self._images[test]
             seen = resized(cut(view.frame, test.region, view.size), *image.shape[1::-1])
-            alike = cv2.inRange(cv2.absdiff(seen, image), (0,) * 4, (*[_TOLERANCE] * 3, 255))
-            value = cv2.countNonZero(alike) / alike.size
+            if test.outlines:
+                value = overlap(outlines(seen), outlines(image))
+            else:
+                alike = _is_small(cv2.absdiff(seen, image))
+                value = cv2.countNonZero(alike) / alike.size
         else:
             value = self._share(test, view)
         least, most = test.brightness or test.share or (0.9 if test.image else 0.5, 1)
@@ -64,6 +68,20 @@ class Screens:
             inner = left + band, top + band, right - band, bottom - band
             found, area = found - count_pixels(view.runs, bit, inner), area - _area(inner)
         return found / area
+
+
+def outlines(picture: Array) -> Array:
+    """Mark the pixels of BGRA [H, W, 4] that differ from their neighbours, as bool [H, W]."""
+    return _is_small(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))) == 0
+
+
+def overlap(marks: Array, others: Array) -> float:
+    """Return the intersection over the union."""
+    return np.count_nonzero(marks & others) / max(1, np.count_nonzero(marks | others))
+
+
+def _is_small(difference: Array) -> Array:
+    return cv2.inRange(difference, (0,) * 4, (*[_TOLERANCE] * 3, 255))
 
 
 def _area(box: Box) -> int:
