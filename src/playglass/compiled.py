@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -41,7 +42,8 @@ def _cache_folder() -> str:
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         if b"playglass.compiled" in (source := path.read_bytes()):
             digest.update(source)
-    folder = user_cache_path("playglass") / digest.hexdigest()[:16]
+    root = os.environ.get("PLAYGLASS_CACHE")  # a game that we launched has a scratch home
+    folder = Path(root or user_cache_path("playglass")) / digest.hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

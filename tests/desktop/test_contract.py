@@ -15,6 +15,9 @@ from playglass.sources.desktops import launcher_of, open_desktop
 
 SDL_NAMES = {
     **{"enter": "return", "page_up": "page up", "page_down": "page down"},
+    **{f"numpad_{digit}": f"[{digit}]" for digit in range(10)},
+    **{"numpad_plus": "[+]", "numpad_minus": "[-]", "numpad_multiply": "[*]"},
+    **{"numpad_divide": "[/]", "numpad_period": "[.]", "numpad_enter": "enter"},
     **{key: f"left {key}" for key in ("shift", "ctrl", "alt")},
     **{"right_shift": "right shift", "right_ctrl": "right ctrl", "backslash": "\\"},
     **dict(zip(("comma", "period", "slash", "semicolon", "minus", "equal"), ",./;-=", strict=True)),

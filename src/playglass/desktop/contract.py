@@ -1,6 +1,7 @@
 """What an operating system's back end offers, and what the `window` source makes of that."""
 
 from collections.abc import Container, Iterable
+from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -10,6 +11,8 @@ Frame: TypeAlias = NDArray[np.uint8]
 """BGRA [H, W, 4]."""
 
 BUTTONS = ("mouse_left", "mouse_middle", "mouse_right")
+UNKNOWN_SIZE = 16, 16
+"""A `game.size` that says nothing of which window is the game's, or of its shape."""
 
 
 class Area(NamedTuple):
@@ -29,6 +32,7 @@ class WindowInfo(NamedTuple):
     pid: int
     width: int
     height: int
+    is_dialog: bool = False
 
     def __str__(self) -> str:
         names = f"title {self.title!r}, class_name {self.class_name!r}, process {self.process!r}"
@@ -51,6 +55,8 @@ class Backend(Protocol):
 
     def is_minimised(self, handle: int) -> bool: ...
 
+    def fills_screen(self, handle: int) -> bool: ...
+
     def answers(self, handle: int) -> bool | None:
         """Whether its program has taken events since the last call; None if it cannot be asked."""
 
@@ -66,6 +72,12 @@ class Backend(Protocol):
 
     def move_pointer(self, x: int, y: int, relative: bool = False) -> None: ...
 
+    def place_pointer(self, x: int, y: int) -> None:
+        """Put it somewhere, unseen by a game that reads the mouse's own motion."""
+
+    def is_pointer_grabbed(self, handle: int) -> bool:
+        """Whether a game has taken the pointer for itself. A held button also counts on X11."""
+
     def press(self, key: str, down: bool) -> None:
         """Press or release a key or a button."""
 
@@ -74,6 +86,9 @@ class Backend(Protocol):
 
     def keys_down(self, among: Iterable[str]) -> frozenset[str]:
         """Return those that are down, whoever holds them."""
+
+    def with_us_layout(self) -> AbstractContextManager[None]:
+        """Within this, keys that any program presses give US characters, if the system can."""
 
     def close(self) -> None: ...
 
@@ -91,10 +106,16 @@ class Desktop(Protocol):
         """Return the last lines that the game wrote to standard error."""
 
     def windows(self) -> list[WindowInfo]:
-        """List the windows among which the game's is looked for."""
+        """List the game's windows; until one is found, all among which it is looked for."""
 
     def grab(self) -> Frame | None:
-        """Return a new picture of the client area, or None if there is no window."""
+        """Return a new picture of the client area, or None if there is no window.
+
+        The game is followed from its launcher's window to its own, and to any that replaces that.
+        """
+
+    def grab_any(self) -> Frame | None:
+        """Return a picture of the game's largest window, even if it does not fit the profile."""
 
     def title(self) -> str:
         """Return the window's title."""
@@ -115,7 +136,13 @@ class Desktop(Protocol):
         """Press and release whatever it takes for exactly these keys and buttons to be down."""
 
     def point(self, x: float, y: float, relative: bool = False, in_popup: bool = False) -> None:
-        """Move the pointer, in the picture's pixels or the popup's. It stays in that window."""
+        """Move the pointer, in the picture's pixels or the popup's. It stays in that window.
+
+        In a game that has grabbed it, relative moves go on without end.
+        """
+
+    def centre_pointer(self) -> None:
+        """Put the pointer in the middle, without turning the view of a game that has grabbed it."""
 
     def pause(self, paused: bool) -> None:
         """Stop the game's processes, or let them go on."""

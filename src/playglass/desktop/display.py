@@ -17,7 +17,7 @@ from playglass.desktop.process import Process, guardian
 from playglass.errors import GameError
 
 _START_S, _STOP_S, _WATCH_S, _HUNG_S = 20.0, 2.0, 1.0, 4.0
-_FAMILY_LOCAL = 256
+_FAMILY_LOCAL, _SOCKETS = 256, "/tmp/.X11-unix/X"
 
 
 def has_xvfb() -> bool:
@@ -67,7 +67,7 @@ class PrivateDisplay:
             with socket.socket(socket.AF_UNIX) as probe:
                 probe.settimeout(_HUNG_S)
                 try:
-                    probe.connect(f"/tmp/.X11-unix/X{self.name[1:]}")
+                    probe.connect(f"{_SOCKETS}{self.name[1:]}")
                     probe.sendall(struct.pack("<cxHHHHxx", b"l", 11, 0, 0, 0))  # it will say no
                     probe.recv(1)
                 except TimeoutError:
@@ -77,11 +77,15 @@ class PrivateDisplay:
                     pass
 
     def _start(self, size: tuple[int, int], options: Sequence[str]) -> int:
-        """Start Xvfb on a number of its own choosing, which it writes to a pipe once ready."""
+        """Start Xvfb, which writes its number to a pipe once ready.
+
+        Left to choose, it would take over the socket of a display in another network namespace.
+        """
+        wanted = next(n for n in iter(_any_number, None) if not Path(f"{_SOCKETS}{n}").exists())
         reader, writer = os.pipe()
         with os.fdopen(reader, "rb") as answers:
             with os.fdopen(writer, "wb"):
-                command = ["Xvfb", "-displayfd", str(writer), "-auth", self.authority]
+                command = ["Xvfb", f":{wanted}", "-displayfd", str(writer), "-auth", self.authority]
                 command += ["-nolisten", "tcp", "-noreset", "-nocursor", "-s", "0"]
                 command += ["-screen", "0", f"{size[0]}x{size[1]}x24", *options]
                 self._server = Process(command, pass_fds=[writer])
@@ -92,6 +96,10 @@ class PrivateDisplay:
                 f"It said:\n{self._server.error_output()}"
             )
         return int(number)
+
+
+def _any_number() -> int:
+    return 1000 + secrets.randbelow(58_000)
 
 
 def _authority_entry(cookie: bytes) -> bytes:

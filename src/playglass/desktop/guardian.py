@@ -1,7 +1,7 @@
 """A process that outlives a killed playglass just long enough to clean up after it.
 
 It reads a JSON line for each thing to watch or forget. When its input closes, which is how it
-learns of our death, it ends the process groups, runs the commands and removes the files.
+learns of our death, it ends the families of processes and removes the files.
 It is run as a script on the standard library alone, so that it starts at once and stays small.
 """
 
@@ -17,8 +17,8 @@ import time
 from pathlib import Path
 from typing import Any, TypeAlias
 
-Charge: TypeAlias = int | str | tuple[str, ...]
-"""A process group, a file or folder, or a command."""
+Charge: TypeAlias = tuple[int, str] | str
+"""A family of processes, as its group and its mark; or a file or folder."""
 
 DETACHED: dict[str, Any] = {"start_new_session": True}
 """Options that put a process out of reach of Ctrl-C, and of a kill of our group."""
@@ -65,13 +65,26 @@ class Guardian:
             self._process = None
 
 
-def signal_group(group: int, number: int) -> bool:
-    """Signal a process group, and return whether it still has members. Windows has jobs instead."""
-    try:
-        os.killpg(group, number)
-    except (ProcessLookupError, PermissionError):
-        return False
-    return True
+def has_mark(pid: int, mark: str) -> bool:
+    """Whether it inherited an environment variable, which it keeps when it leaves its group."""
+    with contextlib.suppress(OSError):
+        return f"{mark}=".encode() in Path(f"/proc/{pid}/environ").read_bytes()
+    return False
+
+
+def marked(mark: str) -> list[int]:
+    names = os.listdir("/proc") if sys.platform == "linux" else []  # noqa: PTH208 - it is quicker
+    return [pid for pid in map(int, filter(str.isdigit, names)) if has_mark(pid, mark)]
+
+
+def signal_family(group: int, mark: str, number: int) -> bool:
+    """Signal a family, and return whether it still has members. Windows has jobs instead."""
+    reached = False
+    for target in [-group, *marked(mark)]:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.kill(target, number)
+            reached = True
+    return reached
 
 
 def remove(path: str) -> None:
@@ -87,19 +100,17 @@ def _guard() -> None:
         (watched.add if watch else watched.discard)(
             tuple(charge) if isinstance(charge, list) else charge
         )
-    groups = [each for each in watched if isinstance(each, int)]
-    for group in groups:
-        signal_group(group, signal.SIGTERM)  # lets a display remove its socket
-        signal_group(group, signal.SIGCONT)
-    for command in (each for each in watched if isinstance(each, tuple)):
-        subprocess.run(command, check=False)
+    families = [each for each in watched if isinstance(each, tuple)]
+    for family in families:
+        signal_family(*family, signal.SIGTERM)  # lets a display remove its socket
+        signal_family(*family, signal.SIGCONT)
     deadline_s = time.monotonic() + _GRACE_S
     while watched and time.monotonic() < deadline_s:
-        if groups and not any(signal_group(group, 0) for group in groups):
+        if families and not any(signal_family(*family, 0) for family in families):
             break
         time.sleep(0.02)
-    for group in groups:
-        signal_group(group, signal.SIGKILL)
+    for family in families:
+        signal_family(*family, signal.SIGKILL)
     for path in (each for each in watched if isinstance(each, str)):
         remove(path)
 

@@ -1,6 +1,7 @@
 """A process that lets go of the keys that we hold on the user's desktop, if we are killed.
 
 It reads a line with the held keys at each change. Its input closes when we die.
+For the same reason it is this process that sets the layout of our keys, and puts it back.
 """
 
 import contextlib
@@ -34,7 +35,7 @@ class Keeper:
 
 
 def _keep() -> None:
-    with contextlib.closing(open_backend()) as backend:
+    with contextlib.closing(open_backend()) as backend, backend.with_us_layout():
         print("ready", flush=True)
         held: list[str] = []
         for line in sys.stdin:

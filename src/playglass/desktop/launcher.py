@@ -11,11 +11,12 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from playglass.desktop import faketime
+from playglass.desktop import faketime, saves
 from playglass.desktop.contract import Area
 from playglass.desktop.process import Process, guardian
 from playglass.desktop.wine import WinePrefix, needs_wine
 from playglass.errors import GameError
+from playglass.profile.files import local_word
 from playglass.profile.schema import Profile
 
 _X11_ENV = {  # Left to choose, toolkits would open on a Wayland desktop.
@@ -28,6 +29,9 @@ _HOMES = {"HOME": "", "XDG_CONFIG_HOME": ".config", "XDG_DATA_HOME": ".local/sha
 _HOMES |= {"XDG_STATE_HOME": ".local/state"}
 if sys.platform == "win32":
     _HOMES = {"HOME": "", "USERPROFILE": "", "APPDATA": "AppData/Roaming"}
+    _HOMES |= {"LOCALAPPDATA": "AppData/Local"}
+_KNOWN_FOLDERS = ("AppData/LocalLow", "Documents", "Saved Games", "Desktop", "Pictures")
+"""Windows looks for these under USERPROFILE, and does not make them."""
 
 
 class Launcher:
@@ -36,9 +40,10 @@ class Launcher:
         self._clock_env = faketime.environment(speed) if speed != 1 else {}
         if self._settings.home is not None and not Path(self._settings.home).is_dir():
             raise GameError(f"{profile.name}: game.home: there is no folder {self._settings.home}.")
+        cwd = Path(self._settings.folder or ".")
+        own = [local_word(word, cwd) for word in self._settings.command or ()]
+        self._exposed = saves.game_folders(own, cwd) if own else ()
         self._wine = WinePrefix() if needs_wine(command[0]) else None
-        self.helpers = WinePrefix.HELPERS if self._wine else ()
-        """Programs whose windows must outlive a launch."""
         self._game: Process | None = None
         self._folders: list[Path] = []
         self._killed: list[Process] = []
@@ -46,24 +51,28 @@ class Launcher:
     def start(self, seed: int, defaults: Mapping[str, str], fixed: Mapping[str, str]) -> None:
         """The profile's `env` overrides `defaults`, and `fixed` overrides that."""
         self.kill()
-        self._clear(keep=1)
+        self._clear(keep=0 if self._wine else 1)  # a prefix can be restored only once it is idle
         self._folders.append(folder := Path(tempfile.mkdtemp(prefix="playglass-")))
         guardian().watch(str(folder))
         try:
             home = self._new_home(folder)
 
-            def filled(text: str) -> str:
-                text = text.replace("{seed}", str(seed % 2**31))
-                return text.replace("{python}", sys.executable).replace("{home}", str(home))
+            def filled(text: str, cwd: str = ".") -> str:
+                text = text.replace("{seed}", str(seed % 2**31)).replace("{python}", sys.executable)
+                if text.startswith("{home}\\") and not self._wine:
+                    text = text.replace("\\", os.sep)
+                return local_word(text.replace("{home}", str(home)), Path(cwd))
 
+            cwd = filled(self._settings.folder or ".")
             env = self._environment(folder / "home") | dict(defaults)
-            env |= {name: filled(value) for name, value in self._settings.env.items()} | dict(fixed)
-            command, cwd = list(map(filled, self._command)), filled(self._settings.folder or ".")
+            env |= {name: filled(text, cwd) for name, text in self._settings.env.items()}
+            command = [filled(word, cwd) for word in self._command]
             if self._wine:
                 command = self._wine.command(command, cwd)
             else:
                 command[0] = _program(command[0], cwd, env["PATH"], folder)
-            self._game = Process(command, env=env, cwd=cwd)
+            command = saves.guarded(command, self._exposed, folder)
+            self._game = Process(command, env | dict(fixed), cwd=cwd)
         except (OSError, ValueError) as error:
             raise GameError(
                 f"The game of {self._name} cannot be started: {error}. Check that it is installed, "
@@ -80,6 +89,9 @@ class Launcher:
 
     def owns(self, pid: int) -> bool:
         return self._game is not None and self._game.includes(pid)
+
+    def members(self) -> list[int]:
+        return self._game.members() if self._game else []
 
     def shown_in(self, window: Area) -> Area | None:
         """Return which part of its window shows the game, or None if none does yet."""
@@ -100,8 +112,6 @@ class Launcher:
         """End everything that is tied to the display."""
         self.kill()
         self._clear(keep=0)
-        if self._wine:
-            self._wine.stop()
 
     def close(self) -> None:
         self.stop()
@@ -116,7 +126,7 @@ class Launcher:
             guardian().forget(str(folder))
 
     def _new_home(self, folder: Path) -> Path:
-        for place in _HOMES.values():
+        for place in [*_HOMES.values(), *_KNOWN_FOLDERS * (sys.platform == "win32")]:
             (folder / "home" / place).mkdir(parents=True, exist_ok=True)
         home = self._wine.begin() if self._wine else folder / "home"
         if self._settings.home is not None:
@@ -127,7 +137,9 @@ class Launcher:
         env = {**os.environ, **self._clock_env, "OPENBLAS_NUM_THREADS": "1"}
         env["PYTHONUSERBASE"] = site.getuserbase()  # a Python game keeps the user's packages
         env.setdefault("PATH", os.defpath)
+        env["PLAYGLASS_CACHE"] = str(user_cache_path("playglass"))  # a bundled game compiles once
         if sys.platform == "linux":
+            env["APPIMAGE_EXTRACT_AND_RUN"] = "1"  # it cannot mount itself inside a scratch view
             env = {name: value for name, value in env.items() if name not in _X11_ENV}
             env |= {} if self._wine else _X11_ENV  # a Windows toolkit has no X11 driver
             env |= {"PATH": f"{env['PATH']}:/usr/games"}
@@ -144,8 +156,10 @@ def _program(name: str, cwd: str, path: str, scratch: Path) -> str:
     """
     beside = Path(cwd, name).absolute()
     found = shutil.which(name, path=path) if Path(name).name == name else None
-    found = found or (str(beside) if beside.is_file() else name)
-    if Path(found).is_file() and Path(found).stat().st_mode & (stat.S_ISGID | stat.S_ISUID):
+    found = found or shutil.which(str(beside))
+    if found is None:
+        raise OSError(f"{beside} may not be run" if beside.exists() else f"{name} was not found")
+    if Path(found).stat().st_mode & (stat.S_ISGID | stat.S_ISUID):
         copy = Path(shutil.copyfile(found, scratch / Path(found).name))
         copy.chmod(0o700)
         return str(copy)

@@ -2,17 +2,21 @@
 
 import contextlib
 import os
+import secrets
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, ClassVar
 
-from playglass.desktop.guardian import Guardian, remove, signal_group
+import psutil
 
-_TAIL_BYTES, _TAIL_LINES, _LAST_WORDS_S = 2000, 8, 0.2
+from playglass.desktop.guardian import Guardian, has_mark, marked, remove, signal_family
+
+_TAIL_BYTES, _TAIL_LINES, _LAST_WORDS_S, _DYING_S = 2000, 8, 0.2, 2.0
 
 
 @cache
@@ -20,42 +24,70 @@ def guardian() -> Guardian:
     return Guardian()
 
 
+def find_process(pid: int) -> psutil.Process | None:
+    with contextlib.suppress(psutil.Error):
+        return psutil.Process(pid) if pid else None
+    return None
+
+
+def has_ended(process: psutil.Process) -> bool:
+    """Also if its parent has yet to collect it."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return not process.is_running() or (psutil.POSIX and process.status() == "zombie")
+    return True
+
+
 if sys.platform == "win32":
     from playglass.desktop.win32_job import Job as Family
 else:
 
     class Family:
-        """A process group, which the guardian ends if we are killed."""
+        """A process group, and all that left it but bear its mark. The guardian ends them if we
+        are killed."""
 
         OPTIONS: ClassVar[dict[str, Any]] = {"start_new_session": True}
 
-        def __init__(self, pid: int) -> None:
-            self._pid = pid
-            guardian().watch(pid)
+        def __init__(self, pid: int, mark: str) -> None:
+            self._group, self._mark = pid, mark
+            guardian().watch((pid, mark))
 
         def has_members(self) -> bool:
-            return signal_group(self._pid, 0)
+            return self._signal(0)
+
+        def members(self) -> list[int]:
+            return marked(self._mark)
 
         def includes(self, pid: int) -> bool:
             with contextlib.suppress(OSError):
-                return pid > 0 and os.getpgid(pid) == self._pid
+                return pid > 0 and (os.getpgid(pid) == self._group or has_mark(pid, self._mark))
             return False
 
         def pause(self, paused: bool) -> None:
-            signal_group(self._pid, signal.SIGSTOP if paused else signal.SIGCONT)
+            self._signal(signal.SIGSTOP if paused else signal.SIGCONT)
 
         def kill(self) -> None:
-            signal_group(self._pid, signal.SIGKILL)
+            self._signal(signal.SIGKILL)
 
         def close(self) -> None:
-            guardian().forget(self._pid)
+            deadline_s = time.monotonic() + _DYING_S
+            while self.members() and time.monotonic() < deadline_s:
+                self.kill()  # one may have been starting another
+                time.sleep(0.005)
+            guardian().forget((self._group, self._mark))
+
+        def _signal(self, number: int) -> bool:
+            return signal_family(self._group, self._mark, number)
 
 
 class Process:
-    def __init__(self, command: Sequence[str], **options: Any) -> None:
+    def __init__(
+        self, command: Sequence[str], env: Mapping[str, str] = os.environ, **options: Any
+    ) -> None:
         """Start a command, never through a shell. Raises OSError if it cannot be started."""
+        mark = f"PLAYGLASS_FAMILY_{secrets.token_hex(8)}"
         self._process = subprocess.Popen(
             command,
+            env={**env, mark: "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,  # a file would grow without end, and crashes some under Wine
@@ -66,8 +98,9 @@ class Process:
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
         self.pid = self._process.pid
-        self._family, self._leftovers = Family(self.pid), list[str]()
+        self._family, self._leftovers = Family(self.pid, mark), list[str]()
         self.includes, self.pause = self._family.includes, self._family.pause
+        self.members = self._family.members
 
     def leaves(self, paths: list[str]) -> None:
         """Name files to remove once it has ended."""

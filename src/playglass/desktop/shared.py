@@ -4,13 +4,14 @@ import contextlib
 import threading
 
 import filelock
-import psutil
 from platformdirs import user_cache_path
 
+from playglass.desktop import terminals
 from playglass.desktop.contract import BUTTONS, Backend, Frame, WindowInfo
 from playglass.desktop.hosted import HostedGame
 from playglass.desktop.keeper import Keeper
 from playglass.desktop.launcher import Launcher
+from playglass.desktop.process import has_ended
 from playglass.desktop.screen import desktop_name, open_backend
 from playglass.errors import GameError, Stopped
 from playglass.profile.schema import Profile
@@ -34,7 +35,8 @@ class SharedDesktop(HostedGame):
             stack.callback(_claim_desktop().release)
             self._keeper = stack.enter_context(contextlib.closing(Keeper()))
             self._resources = stack.pop_all()
-        self._ours = {psutil.Process().pid, *(each.pid for each in psutil.Process().parents())}
+        self.stop_keys = [profile.window.stop_key]
+        """Whoever sends no input, and so needs no way to stop it, may empty this."""
         self._older: set[tuple[int, int]] = set()
         self._attached: WindowInfo | None = None
         self._hindered: str | None = None
@@ -54,15 +56,14 @@ class SharedDesktop(HostedGame):
             elif self._attached is None and self.grab() is None and self._main is None:
                 raise GameError(
                     "No open window fits the profile's [window]. Start the game, or set title, "
-                    f"class_name or process to fit one of these:{_listed(self.windows())}"
+                    f"class_name or process to fit one of these. A terminal fits only by its "
+                    f"class_name.{_listed(self.windows())}"
                 )
 
     def exit_code(self) -> int | None:
-        if self._attached is not None and self._attached.pid:
-            return None if psutil.pid_exists(self._attached.pid) else 0
         code = super().exit_code()
         # A store's launcher hands over to a game that is not its child.
-        return None if code == 0 and self._is_named() and self._frame_size == (1, 1) else code
+        return None if code == 0 and self._is_named() and not self._has_shown else code
 
     def windows(self) -> list[WindowInfo]:
         with self._lock:
@@ -71,7 +72,19 @@ class SharedDesktop(HostedGame):
     def grab(self) -> Frame | None:
         with self._lock:
             self._check_stop()
+            if self._main and self._program and has_ended(self._program):
+                # Its handle may be another program's by now.
+                listed = {(each.handle, each.pid) for each in self._listed()}
+                self._main = self._main if (self._main.handle, self._main.pid) in listed else None
             return super().grab()
+
+    def grab_any(self) -> Frame | None:
+        with self._lock:
+            return super().grab_any()
+
+    def settle(self) -> None:
+        with self._lock:
+            super().settle()
 
     def title(self) -> str:
         with self._lock:
@@ -108,6 +121,11 @@ class SharedDesktop(HostedGame):
             if self._may_send():
                 super().point(x, y, relative, in_popup)
 
+    def centre_pointer(self) -> None:
+        with self._lock:
+            if self._may_send():
+                super().centre_pointer()
+
     def user_input(self, keys: frozenset[str]) -> tuple[frozenset[str], tuple[float, float]] | None:
         """Return which of some keys are down, and the pointer's place as a share of the picture.
 
@@ -141,16 +159,20 @@ class SharedDesktop(HostedGame):
         return any([self._settings.title, self._settings.class_name, self._settings.process])
 
     def _fits(self, window: WindowInfo) -> bool:
-        """Never a window that was there before we launched, nor the terminal that we run in."""
-        if (window.handle, window.pid) in self._older or window.pid in self._ours:
+        """Never a window that was there before we launched, nor a terminal that is not named."""
+        if (window.handle, window.pid) in self._older or not super()._fits(window):
             return False
-        if self._launcher is not None and not self._is_named():
-            return self._launcher.owns(window.pid)
-        same_game = self._attached is None or window.process == self._attached.process
-        return same_game and super()._fits(window)
+        if self._launcher is not None and self._launcher.owns(window.pid):
+            return True
+        if self._attached is not None and window.process != self._attached.process:
+            return False
+        if not self._is_named() or terminals.is_ours(window):
+            return False
+        return bool(self._settings.class_name) or not terminals.is_terminal(window)
 
     def _choose(self, fitting: list[WindowInfo]) -> WindowInfo | None:
-        if len({each.pid or each.handle for each in fitting}) > 1 and self._is_named():
+        strangers = {each.pid or each.handle for each in fitting if not self._belongs(each)}
+        if len(strangers) > 1:
             raise GameError(
                 "Windows of several programs fit the profile's [window]. Close some, or set title, "
                 f"class_name or process to fit just one:{_listed(fitting)}"
@@ -160,8 +182,10 @@ class SharedDesktop(HostedGame):
             self._attached = chosen
         return chosen
 
-    def _belongs(self, window: WindowInfo, main: WindowInfo) -> bool:
-        return bool(main.pid) and window.pid == main.pid
+    def _belongs(self, window: WindowInfo) -> bool:
+        if self._main and (window.handle == self._main.handle or 0 < window.pid == self._main.pid):
+            return True
+        return self._launcher is not None and self._launcher.owns(window.pid)
 
     def _turn_to(self, window: WindowInfo) -> None:
         self._drop()
@@ -192,7 +216,7 @@ class SharedDesktop(HostedGame):
     def _watch(self) -> None:
         while not self._closed.wait(_WATCH_S):
             with self._lock:
-                self._stopped |= bool(self._backend.keys_down([self._settings.stop_key]))
+                self._stopped |= bool(self._backend.keys_down(self.stop_keys))
                 if self._held:
                     self._may_send()
 

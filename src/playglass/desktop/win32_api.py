@@ -26,12 +26,11 @@ def _library(name: str, **signatures: tuple[Any, ...]) -> Any:
 user32 = _library(
     "user32",
     EnumWindows=(_INT, EnumProc, w.LPARAM),
-    **dict.fromkeys(
-        ("IsWindowVisible", "IsIconic", "IsHungAppWindow", "SetForegroundWindow"), (_INT, _HANDLE)
-    ),
+    **dict.fromkeys(("IsWindowVisible", "IsIconic", "SetForegroundWindow"), (_INT, _HANDLE)),
     **dict.fromkeys(("GetWindowTextW", "GetClassNameW"), (_INT, _HANDLE, w.LPWSTR, _INT)),
     **dict.fromkeys(
-        ("GetClientRect", "ClientToScreen", "GetWindowPlacement"), (_INT, _HANDLE, c_void_p)
+        ("GetClientRect", "ClientToScreen", "GetWindowPlacement", "GetMonitorInfoW"),
+        (_INT, _HANDLE, c_void_p),
     ),
     **dict.fromkeys(
         ("GetDC", "GetWindowDpiAwarenessContext", "SetThreadDpiAwarenessContext"),
@@ -41,14 +40,14 @@ user32 = _library(
     SendMessageTimeoutW=(_HANDLE, _HANDLE, w.UINT, w.WPARAM, w.LPARAM, w.UINT, w.UINT, c_void_p),
     GetWindowLongW=(w.LONG, _HANDLE, _INT),
     GetForegroundWindow=(_HANDLE,),
-    GetAncestor=(_HANDLE, _HANDLE, w.UINT),
+    **dict.fromkeys(("GetAncestor", "GetWindow", "MonitorFromWindow"), (_HANDLE, _HANDLE, w.UINT)),
     WindowFromPoint=(_HANDLE, w.POINT),
     ShowWindowAsync=(_INT, _HANDLE, _INT),
     ReleaseDC=(_INT, _HANDLE, _HANDLE),
     PrintWindow=(_INT, _HANDLE, _HANDLE, w.UINT),
     SendInput=(w.UINT, w.UINT, c_void_p, _INT),
     GetAsyncKeyState=(w.SHORT, _INT),
-    GetCursorPos=(_INT, c_void_p),
+    **dict.fromkeys(("GetCursorPos", "GetClipCursor"), (_INT, c_void_p)),
     GetGuiResources=(w.DWORD, _HANDLE, w.DWORD),
 )
 gdi32 = _library(

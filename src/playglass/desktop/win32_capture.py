@@ -13,6 +13,11 @@ assert sys.platform == "win32"
 from playglass.desktop.win32_api import BitmapHeader, gdi32, user32  # noqa: E402
 
 _CLIENT_AND_GPU_CONTENT, _COPY = 0x3, 0xCC0020
+_UNLESS_HUNG, _SLOW_FRAME_MS = 0x2, 100
+
+
+def answers_within(handle: int, limit_ms: int) -> bool:
+    return bool(user32.SendMessageTimeoutW(handle, 0, 0, 0, _UNLESS_HUNG, limit_ms, None))
 
 
 def client_size(handle: int) -> tuple[int, int]:
@@ -43,7 +48,7 @@ class Canvas:
             if not (width and height and self._fit(width, height)):
                 return None
             self._pixels.fill(0)
-            if not user32.IsHungAppWindow(handle):  # PrintWindow would wait for it
+            if answers_within(handle, _SLOW_FRAME_MS):  # PrintWindow would wait for ever
                 user32.PrintWindow(handle, self._context, _CLIENT_AND_GPU_CONTENT)
             if self._is_blank():  # it reports success all the same
                 self._copy(handle, 0, 0)

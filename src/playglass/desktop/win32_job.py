@@ -32,7 +32,8 @@ class Job:
         "creationflags": _SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
     }
 
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, mark: str) -> None:
+        """The mark is of no use here, where the system knows a job's members."""
         self._job, limits = kernel32.CreateJobObjectW(None, None), JobLimits(flags=_KILL_ON_CLOSE)
         kernel32.SetInformationJobObject(
             self._job, _LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)
@@ -42,13 +43,13 @@ class Job:
             ntdll.NtResumeProcess(process)
 
     def has_members(self) -> bool:
-        return bool(self._pids())
+        return bool(self.members())
 
     def includes(self, pid: int) -> bool:
-        return pid in self._pids()
+        return pid in self.members()
 
     def pause(self, paused: bool) -> None:
-        for pid in self._pids():
+        for pid in self.members():
             with opened(pid, _TERMINATE_QUOTA_AND_SUSPEND) as process:
                 (ntdll.NtSuspendProcess if paused else ntdll.NtResumeProcess)(process)
 
@@ -58,7 +59,7 @@ class Job:
     def close(self) -> None:
         kernel32.CloseHandle(self._job)
 
-    def _pids(self) -> list[int]:
+    def members(self) -> list[int]:
         members = JobMembers()
         kernel32.QueryInformationJobObject(
             self._job, _MEMBERS, ctypes.byref(members), ctypes.sizeof(members), None

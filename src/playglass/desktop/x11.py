@@ -14,6 +14,7 @@ from playglass.desktop.contract import Area, WindowInfo
 from playglass.desktop.x11_input import X11Input, if_gone
 
 TITLES = {"_NET_WM_NAME": "utf-8", "WM_NAME": "latin-1"}
+FULLSCREEN = "_NET_WM_STATE_FULLSCREEN"
 _ICONIC = 3
 
 
@@ -47,6 +48,14 @@ class X11(X11Input):
         state = self._property(self._window(handle), "WM_STATE")
         return bool(state) and state[0] == _ICONIC
 
+    @if_gone(False)
+    def fills_screen(self, handle: int) -> bool:
+        window = self._window(handle)
+        if self._display.get_atom(FULLSCREEN) in (self._property(window, "_NET_WM_STATE") or ()):
+            return True
+        shape, screen = window.get_geometry(), self._screen
+        return (shape.width, shape.height) == (screen.width_in_pixels, screen.height_in_pixels)
+
     @if_gone(None)
     def answers(self, handle: int) -> bool | None:
         """Ask as a window manager does. The answer comes to the root, for the next call."""
@@ -73,6 +82,7 @@ class X11(X11Input):
     def activate(self, handle: int) -> None:
         window = self._window(handle)
         if self._property(self._root, "_NET_CLIENT_LIST") is None:
+            window.configure(stack_mode=X.Above)
             window.set_input_focus(X.RevertToPointerRoot, X.CurrentTime)
         else:
             kind = self._display.get_atom("_NET_ACTIVE_WINDOW")
@@ -111,13 +121,21 @@ class X11(X11Input):
         state = window.get_attributes()
         if state.map_state != X.IsViewable and not self.is_minimised(handle):
             return None
-        if state.override_redirect and not self.title(handle):  # a menu or a tooltip
-            return None
+        if state.override_redirect and not (self.title(handle) or self.fills_screen(handle)):
+            return None  # a menu or a tooltip
         shape, pid = window.get_geometry(), self._pid(handle)
         names = (self._property(window, "WM_CLASS") or b"").decode(errors="replace")
         class_name = names.rstrip("\0").rpartition("\0")[2]
         title, size = self.title(handle), (shape.width, shape.height)
-        return WindowInfo(handle, title, class_name, process_name(pid), pid, *size)
+        return WindowInfo(
+            handle, title, class_name, _name(pid), pid, *size, self._is_dialog(window)
+        )
+
+    def _is_dialog(self, window: Any) -> bool:
+        kinds = {self._display.get_atom(f"_NET_WM_WINDOW_TYPE_{n}") for n in ("DIALOG", "SPLASH")}
+        said = self._property(window, "_NET_WM_WINDOW_TYPE") or ()
+        owners = set(self._property(window, "WM_TRANSIENT_FOR") or ()) - {X.NONE, self._root.id}
+        return bool(owners or kinds.intersection(said))
 
     def _pid(self, handle: int) -> int:
         """Ask the server, since many games do not say."""
@@ -129,7 +147,7 @@ class X11(X11Input):
         return next((each.value[0] for each in found.ids if each.value), 0)
 
 
-def process_name(pid: int) -> str:
+def _name(pid: int) -> str:
     with contextlib.suppress(psutil.Error):
         return PureWindowsPath(psutil.Process(pid).name()).name if pid else ""
     return ""

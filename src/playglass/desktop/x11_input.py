@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 
 import mss
 from Xlib import XK, X, display, error
-from Xlib.ext import xtest
+from Xlib.ext import xinput, xtest
 
 from playglass.desktop.contract import BUTTONS
+from playglass.desktop.keys import CHARACTERS, SCAN_CODES
+from playglass.desktop.x11_layout import us_layout
 from playglass.errors import GameError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -17,12 +19,15 @@ F = TypeVar("F", bound=Callable[..., Any])
 GONE = (error.XError, error.ConnectionClosedError, mss.ScreenShotError, OSError)
 """What is raised when a window, or the whole display, has gone away."""
 
+_LONG_AGO = 1
 _KEYSYMS = {
     **{"enter": "Return", "backspace": "BackSpace", "page_up": "Prior", "page_down": "Next"},
     **{"shift": "Shift_L", "ctrl": "Control_L", "alt": "Alt_L"},
     **{"right_shift": "Shift_R", "right_ctrl": "Control_R"},
     **{"bracket_left": "bracketleft", "bracket_right": "bracketright"},
+    **{f"numpad_{key}": f"KP_{key.title()}" for key in ("multiply", "divide", "enter")},
 }
+_FIRST_CODE = 8  # an X key code is the scan code plus this
 
 
 def if_gone(answer: Any) -> Callable[[F], F]:
@@ -51,7 +56,7 @@ class X11Input:
         # python-xlib's RandR module puts classes that it cannot parse on some core error codes.
         self._display.display.error_classes.update(error.xerror_class)
         self._display.set_error_handler(lambda *_: None)  # a window may go at any moment
-        self._screen = self._display.screen()
+        self._name, self._screen = name, self._display.screen()
         self._root = self._screen.root
         self._repeating = self._display.get_keyboard_control().auto_repeats
 
@@ -64,6 +69,21 @@ class X11Input:
     def move_pointer(self, x: int, y: int, relative: bool = False) -> None:
         xtest.fake_input(self._display, X.MotionNotify, int(relative), x=x, y=y)
         self._display.flush()
+
+    @if_gone(None)
+    def place_pointer(self, x: int, y: int) -> None:
+        self._root.warp_pointer(x, y)
+        self._display.flush()
+
+    @if_gone(False)
+    def is_pointer_grabbed(self, handle: int) -> bool:
+        """Ask for a grab at a time long past. It is refused, and the reason tells."""
+        modes = X.GrabModeAsync, X.GrabModeAsync
+        answer = self._root.grab_pointer(False, 0, *modes, X.NONE, X.NONE, _LONG_AGO)
+        if answer == X.GrabSuccess:  # the server's clock has wrapped round
+            self._display.ungrab_pointer(X.CurrentTime)
+            self._display.flush()
+        return bool(answer == X.AlreadyGrabbed)
 
     @if_gone(None)
     def press(self, key: str, down: bool) -> None:
@@ -103,6 +123,16 @@ class X11Input:
 
         return frozenset(filter(is_down, among))
 
+    def with_us_layout(self) -> contextlib.AbstractContextManager[None]:
+        symbols = {key: self._display.keycode_to_keysym(self._code(key), 0) for key in CHARACTERS}
+        second = {self._display.keycode_to_keysym(self._code(key), 2) for key in CHARACTERS}
+        wanted = {key: _symbol(key) for key in CHARACTERS}
+        if symbols == wanted and second <= {X.NoSymbol, *wanted.values()}:
+            return contextlib.nullcontext()
+        devices = self._display.xinput_query_device(xinput.AllDevices).devices
+        ours = min(each.deviceid for each in devices if each.name.endswith("XTEST keyboard"))
+        return us_layout(self._name, ours)
+
     def close(self) -> None:
         with contextlib.suppress(*GONE):
             self._display.sync()
@@ -116,13 +146,18 @@ class X11Input:
         pass
 
     def _code(self, key: str) -> int:
-        name = _KEYSYMS.get(key, key)
-        symbol = XK.string_to_keysym(name) or XK.string_to_keysym(name.capitalize())
-        return int(self._display.keysym_to_keycode(symbol))
+        if key in SCAN_CODES:
+            return SCAN_CODES[key] + _FIRST_CODE
+        return int(self._display.keysym_to_keycode(_symbol(key)))
 
     def _set_repeat(self, code: int, mode: int) -> None:
         if _has_bit(self._repeating, code):
             self._display.change_keyboard_control(key=code, auto_repeat_mode=mode)
+
+
+def _symbol(key: str) -> int:
+    name = _KEYSYMS.get(key, key)
+    return int(XK.string_to_keysym(name) or XK.string_to_keysym(name.capitalize()))
 
 
 def _has_bit(octets: list[int], bit: int) -> bool:

@@ -50,7 +50,8 @@ def _actions(profile: Profile, tables: Tables, group: int, flip: Flip, axis: Any
     """Return the mirror image of each action of a group: the same but for where it goes."""
     table = tables.actions[group, : tables.action_sizes[group]]
     turns = profile.controls.turns or ()
-    other_keys = table["keys"] & ~np.uint64(profile.key_bits((*profile.controls.moves, *turns)))
+    unswapped = set(profile.keys).difference(profile.controls.moves, turns)
+    other_keys = table["keys"] & np.uint64(profile.key_bits(tuple(unswapped)))
     turn = np.zeros(len(table))
     for way, key in zip((-1, 1), turns, strict=False):
         turn += way * (table["keys"] & np.uint64(profile.key_bits((key,))) > 0)
@@ -59,6 +60,7 @@ def _actions(profile: Profile, tables: Tables, group: int, flip: Flip, axis: Any
         for part in ("move", "aim", "shift", "point")
     ]
     pairs[-1] = np.nan_to_num(pairs[-1] - axis)
+    pairs.append(np.array([a.drag_end for a in list(profile.actions.values())[group].values()]))
     kinds = (
         np.unique(other_keys, return_inverse=True)[1],
         table["onto"],

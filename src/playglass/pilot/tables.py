@@ -130,14 +130,17 @@ def _gun(profile: Profile) -> Array:
 
 def _actions(profile: Profile) -> Array:
     table = np.zeros((len(profile.actions), max(profile.action_sizes)), ACTION)
+    first_bit = len(profile.keys)
+    drags = {each: number << first_bit for number, each in enumerate(profile.drags)}
     for g, group in enumerate(profile.actions.values()):
         for a, action in enumerate(group.values()):
             move = sum(
                 complex(*profile.controls.moves.get(key, (0, 0))) for key in set(action.keys)
             )
             aim = 0 if action.aim_deg is None else cmath.rect(1, math.radians(action.aim_deg))
+            keys = profile.key_bits(action.keys) | drags[action.drag_by]
             table[g, a] = (
-                *(profile.key_bits(action.keys), move.real, move.imag, aim.real, aim.imag),
+                *(keys, move.real, move.imag, aim.real, aim.imag),
                 *(action.point or (math.nan, math.nan)),
                 *(action.shift or (0, 0)),
                 *(_index(profile.objects, action.onto), action.rank),

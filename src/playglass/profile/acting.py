@@ -8,6 +8,12 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, mo
 from playglass.profile.fields import Cells, Key, KeyProblem, Name, Point, Region, Section, Several
 
 MAX_GROUPS, MAX_ACTIONS = 16, 4096
+Offsets = tuple[tuple[float, float], ...]
+
+
+def _as_path(given: Any) -> Any:
+    is_one = isinstance(given, list | tuple) and given and isinstance(given[0], int | float)
+    return [given] if is_one else given
 
 
 class Turn(Section, frozen=True):
@@ -59,6 +65,11 @@ class Action(Section, frozen=True):
     """Point from the player in this direction: 0 is right, and 90 is down."""
     shift: tuple[float, float] | None = None
     """Move the pointer by `[dx, dy]`, from where it is or from where the others put it."""
+    drag: Annotated[tuple[Point, ...], Field(min_length=2)] | None = None
+    """Press at the first `[x, y]`, pass through the others, and let go at the last, all within the
+    step. `keys` is then `mouse_left` by default."""
+    drag_by: Annotated[Offsets, Field(min_length=1), BeforeValidator(_as_path)] | None = None
+    """Likewise from where the pointer is put, as by `onto` or `grid`, to `[dx, dy]` from there."""
     grid: Cells | None = None
     """`[columns, rows]`: this stands for an action that points at each cell of `region`."""
     region: Region | None = None
@@ -67,7 +78,10 @@ class Action(Section, frozen=True):
     @model_validator(mode="before")
     @classmethod
     def _from_keys(cls, given: Any) -> Any:
-        return given if isinstance(given, dict) else {"keys": given}
+        if not isinstance(given, dict):
+            return {"keys": given}
+        drags = given.get("drag") or given.get("drag_by")
+        return {"keys": "mouse_left"} | given if drags else given
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -75,7 +89,19 @@ class Action(Section, frozen=True):
             raise ValueError("give at most one of `point`, `onto`, `aim_deg` and `grid`.")
         if (self.grid is None) != (self.region is None):
             raise ValueError("`grid` and `region` go together.")
-        return self
+        if self.drag is None:
+            return self
+        if [self.point, self.onto, self.aim_deg, self.grid, self.drag_by].count(None) < 5:
+            raise ValueError(
+                "`drag` has its own start. To start elsewhere, give `drag_by` instead."
+            )
+        (x, y), *others = self.drag
+        offsets = tuple((to_x - x, to_y - y) for to_x, to_y in others)
+        return self.model_copy(update={"drag": None, "point": (x, y), "drag_by": offsets})
+
+    @property
+    def drag_end(self) -> tuple[float, float]:
+        return self.drag_by[-1] if self.drag_by else (0, 0)
 
 
 def _cells_as_actions(group: Any) -> Any:

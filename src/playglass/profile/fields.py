@@ -31,6 +31,8 @@ KEYS = (
     *("shift", "ctrl", "alt", "insert", "delete", "home", "end", "page_up", "page_down"),
     *("comma", "period", "slash", "semicolon", "minus", "equal", "apostrophe", "grave"),
     *("backslash", "bracket_left", "bracket_right", "right_shift", "right_ctrl"),
+    *(f"numpad_{key}" for key in (*string.digits, "plus", "minus", "multiply", "divide")),
+    *("numpad_period", "numpad_enter"),
     *("mouse_left", "mouse_middle", "mouse_right"),
 )
 _KEY_ALIASES = {"return": "enter", "esc": "escape", "control": "ctrl", "spacebar": "space"}
@@ -90,7 +92,7 @@ def _image_file(path: str) -> str:
 
 def _key_name(written: str) -> str:
     name = written.strip().lower()
-    name = _KEY_ALIASES.get(name, name)
+    name = re.sub("^(kp|keypad|numpad|num)_?", "numpad_", _KEY_ALIASES.get(name, name))
     if name not in KEYS and not re.fullmatch("action_[0-9]{1,10}", name):
         raise ValueError(f"there is no key named {written!r}. {suggest(name, KEYS)}")
     return name

@@ -1,5 +1,6 @@
 """The keys of a profile that name other files."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -25,10 +26,24 @@ def relocate(table: dict[str, Any], move: Callable[[str], str]) -> None:
                 nodes.append(value)
 
 
+def local_path(name: str | os.PathLike[str]) -> Path:
+    """Take a path with either kind of slash. A file that has a backslash in its name keeps it."""
+    return Path(name if os.path.lexists(name) else os.fspath(name).replace("\\", "/"))
+
+
+def local_word(word: str, folder: Path) -> str:
+    """Turn the backslashes in a command's word if it, or its part after `=`, then names a file."""
+    for start in (0, word.find("=") + 1) if os.name != "nt" and "\\" in word else ():
+        path = word[start:].replace("\\", "/")
+        if path.strip("/") and os.path.lexists(folder / path):
+            return word if os.path.lexists(folder / word[start:]) else word[:start] + path
+    return word
+
+
 def resolved(name: str, folder: Path) -> str:
     """Take a path as written in a file of that folder, with either kind of slash."""
     try:
-        return str((folder / Path(name.replace("\\", "/")).expanduser()).resolve())
+        return str((folder / local_path(name).expanduser()).resolve())
     except (OSError, ValueError, RuntimeError):
         return name  # no such file can exist, which is said when it is wanted
 

@@ -25,8 +25,10 @@ Side = Annotated[int, Field(ge=16, le=MAX_SIDE)]
 def _words(command: Any) -> Any:
     if not isinstance(command, str):
         return command
-    # Backslashes in Windows paths are not escapes.
-    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    # A backslash in a path is no escape. On Linux, one before a space or a quote still is.
+    in_path = r"\\" if os.name == "nt" else r"(\\\\)|\\(?=[\w.{])"
+    hidden = re.sub(in_path, lambda found: found[0] if found.lastindex else "\0", command)
+    return [word.replace("\0", "\\") for word in shlex.split(hidden)]
 
 
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]

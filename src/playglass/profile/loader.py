@@ -16,7 +16,7 @@ from playglass.emulators import names_emulator, open_emulator
 from playglass.errors import ProfileError, suggest
 from playglass.profile.catalogue import FOLDER, bundled_names
 from playglass.profile.fields import SOURCES, for_each_source, listed
-from playglass.profile.files import relocate, resolved
+from playglass.profile.files import local_path, relocate, resolved
 from playglass.profile.problems import Fragment, explain
 from playglass.profile.schema import PILOT_SECTIONS, Profile, named_entries
 
@@ -110,7 +110,7 @@ def locate(name: str | os.PathLike[str], folder: Path) -> Path | str:
         return str(name)
     if isinstance(name, str) and name in (path.stem for path in FOLDER.glob("*.toml")):
         return FOLDER / f"{name}.toml"
-    path = folder / Path(name).expanduser()
+    path = folder / local_path(name).expanduser()
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on over-long names
         names = bundled_names() + [each.name for each in folder.glob("*.toml")]
         raise ProfileError(

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from playglass.errors import suggest
-from playglass.profile.acting import MAX_GROUPS, ActionGroup, Controls, Gunner
+from playglass.profile.acting import MAX_GROUPS, ActionGroup, Controls, Gunner, Offsets
 from playglass.profile.catalogue import pretrained_names
 from playglass.profile.fields import (
     ColourName,
@@ -149,6 +149,12 @@ class Profile(Section, frozen=True):
         return tuple(dict.fromkeys(held + ([self.gunner.fire] if self.gunner else [])))
 
     @property
+    def drags(self) -> list[Offsets | None]:
+        """Each `drag_by`, after None. The bits of Controls above the keys give a place in this."""
+        given = [action.drag_by for group in self.actions.values() for action in group.values()]
+        return list(dict.fromkeys([None, *given]))
+
+    @property
     def action_sizes(self) -> tuple[int, ...]:
         return tuple(len(group) for group in self.actions.values())
 
@@ -284,7 +290,9 @@ class Profile(Section, frozen=True):
                     "a reward uses it, so a misread must be told from a real change. Say how far "
                     "it can move in one step, as in change = [0, 100].",
                 )
-        if len(self.keys) > MAX_KEYS:
+        if sum(any(a.drag_by for a in group.values()) for group in self.actions.values()) > 1:
+            raise KeyProblem(("actions",), "there is one pointer, so put all drags in one group.")
+        if len(self.keys) + (len(self.drags) - 1).bit_length() > MAX_KEYS:
             raise KeyProblem(("actions",), f"use at most {MAX_KEYS} different keys.")
         if self.gunner and self.tracking.player is None:
             raise KeyProblem(("gunner",), "it shoots from the player, so set tracking.player.")

@@ -4,11 +4,11 @@ Nothing here waits: each look moves the copy on a little, so that it never stall
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from playglass.compiled import Array
 from playglass.desktop.contract import Desktop
-from playglass.errors import GameError, NoNewLife
+from playglass.errors import NoNewLife
 from playglass.profile.menus import MenuStep
 from playglass.profile.schema import Profile
 from playglass.scene import LOST, NO_SCREEN, PLAYING, RESETTING, SUSPENDED, Scene
@@ -16,6 +16,7 @@ from playglass.sources import troubles
 from playglass.sources.hangs import HangWatch
 from playglass.sources.lives import LifeWatch
 from playglass.sources.menus import PAUSE_S, Place, Script
+from playglass.sources.shapes import ShapeWatch
 from playglass.vision.frames import packed, same_picture
 from playglass.vision.reader import Vision
 from playglass.vision.scan import is_blank
@@ -24,7 +25,6 @@ MAX_FAILURES = 3
 RETRY_S = 1.0  # a screen that outlasts its steps by this long gets them again
 PROOF_S = 1.5  # after `window.restart`, a title or a score has this long to show the new life
 OWN_END_S = 60.0  # an attached game that cannot be restarted has this long to end a life by itself
-CLOSING_S = 0.5  # a game whose window has gone has this long to say how it exited
 
 
 class Copy:
@@ -63,7 +63,9 @@ class Copy:
         self._held: frozenset[str] = frozenset()
         self._popup: str | None = None
         self._failures = 0
-        self._lives = LifeWatch(profile)
+        self._lives, self._shapes = LifeWatch(profile), ShapeWatch(profile, speed)
+        self._shifts = any(a.shift for group in profile.actions.values() for a in group.values())
+        self._last_frame: Array | None = None
         self._in_doubt = False
         """The last life was given up without a launch, and the next has yet to prove itself."""
         self._has_played = False
@@ -79,6 +81,9 @@ class Copy:
             self._hangs.pressed(keys - self._held)
             self._held = keys
             self.desktop.hold(keys)
+
+    def let_go(self, keys: Iterable[str]) -> None:
+        self.hold(self._held.difference(keys))
 
     def point(self, x: float, y: float, relative: bool = False) -> None:
         """Move the pointer, in the profile's pixels."""
@@ -129,7 +134,7 @@ class Copy:
         if due := self._launch_due:
             self._leave_play(RESETTING, now_s + self._profile.window.launch_s * self._speed)
             self._launch_due, self._launching, self.frame = False, True, None
-            self._in_doubt, window = False, self._profile.window
+            self._in_doubt, self._last_frame, window = False, None, self._profile.window
             if not window.attach:
                 self._start_due, self._awaited = bool(window.start), window.last_menu
             self._state.screen = NO_SCREEN
@@ -152,13 +157,14 @@ class Copy:
             self._leave_play(status, max(self._give_up_s, now_s + self._patience_s()))
             return
         if self.frame is None:
-            self._look_without_window(now_s)
+            self._look_without_window(now_s, just_gone=before is not None)
             return
-        self.title = self.desktop.title()
+        self.title, self._last_frame = self.desktop.title(), self.frame
+        changed = self._captures and self._shapes.note(before, self.frame, now_s, self._launching)
         self._vision.read(self.frame, self.title, self._scene, self._row, popup)
         blank, screen = self._captures and is_blank(packed(self.frame)), self._screen()
         ending = screen in self._ending_screens and self._state.status != RESETTING
-        if ending or (self.playing and not blank and screen is None and popup is None):
+        if ending or (self.playing and not (blank or changed) and screen is None and popup is None):
             self._state.status, self._state.bridged = PLAYING, True
             self._lives.note(self._scene.readings[self._row])
             self._check_motion(now_s, before, self.frame)
@@ -175,7 +181,10 @@ class Copy:
         """Whether the game itself shows that the life is over."""
         stopped = self._state.still and self._profile.ends_by("still")
         ending = self._screen() in self._ending_screens or self._state.exited or stopped
-        return bool(ending or troubles.not_ready(self._profile, self._scene, self._row))
+        return bool(ending or not self._looks_playable())
+
+    def _looks_playable(self) -> bool:
+        return troubles.not_ready(self._profile, self._scene, self._row) is None
 
     def _screen(self) -> str | None:
         return None if self._state.screen == NO_SCREEN else self._screens[self._state.screen]
@@ -205,7 +214,8 @@ class Copy:
         self._give_up_s, self._ready_s, self._script = give_up_s, None, None
         self._screens_met.clear()
 
-    def _look_without_window(self, now_s: float) -> None:
+    def _look_without_window(self, now_s: float, just_gone: bool) -> None:
+        """While its program runs, the window may come back, as after a change of video mode."""
         code = self.desktop.exit_code()
         if self._state.status == RESETTING:
             if code is not None and not self._launching:
@@ -217,14 +227,15 @@ class Copy:
                 )
             elif now_s > self._give_up_s:
                 self._fail(troubles.no_window(self.desktop.windows()))
+        elif code is None and (just_gone or now_s <= self._give_up_s):
+            if just_gone:
+                self._leave_play(SUSPENDED, now_s + self._patience_s())
         elif self._exit_ends and not code:
             self._state.status, self._state.exited = PLAYING, True
             self._scene.readings[self._row] = float("nan")
         elif code is not None:
             self._fail(troubles.exited(code, in_play=True))
-        elif self.playing:
-            self._leave_play(SUSPENDED, now_s + CLOSING_S * self._speed)
-        elif now_s > self._give_up_s:
+        else:
             self._fail("closed its window in play")
 
     def _work_menus(self, now_s: float, screen: str | None, obstacle: str | None) -> None:
@@ -274,9 +285,13 @@ class Copy:
 
     def _get_ready(self, now_s: float) -> None:
         self._ready_s = now_s if self._ready_s is None else self._ready_s
+        if not self._shapes.is_steady(now_s, self._looks_playable()):
+            return
         if now_s - self._ready_s >= self._profile.window.settle_s and self._may_begin(now_s):
             if self._state.status != SUSPENDED:
                 assert self.frame is not None
+                if self._shifts:  # the pilot takes it to start there
+                    self.desktop.centre_pointer()
                 self._lives.begin(self.frame)
                 self._lives.note(self._scene.readings[self._row])
             self._has_played, self._in_doubt = True, False
@@ -303,9 +318,8 @@ class Copy:
         self._give_up_s = now_s + self._patience_s()
         if now_s - self._doubt_s > (PROOF_S if window.restart else OWN_END_S) * self._speed:
             if window.attach:
-                raise NoNewLife(
-                    f"The game of {self._profile.name} {troubles.same_life(bool(window.restart))}."
-                )
+                problem = troubles.same_life(bool(window.restart))
+                raise NoNewLife(troubles.failure(self._profile, self.desktop, problem, self.frame))
             self._launch_due = True
         return False
 
@@ -323,8 +337,6 @@ class Copy:
         self._failures += 1
         self.troubles = [*self.troubles[-99:], problem]
         if not (self.has_worked or by_chance) or self._failures >= MAX_FAILURES:
-            said = self.desktop.error_output()
-            said = f"\nThe game's last words on standard error:\n{said}" if said else ""
-            raise GameError(f"The game of {self._profile.name} {problem}.{said}")
+            raise troubles.failure(self._profile, self.desktop, problem, self._last_frame)
         self._launch_due = True
         self._leave_play(LOST, 0.0)

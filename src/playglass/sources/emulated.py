@@ -65,7 +65,7 @@ class EmulatedDesktop:
     def popup(self) -> None:
         return None
 
-    answers = hindrance = settle = popup
+    answers = hindrance = settle = grab_any = centre_pointer = popup
 
     def point(self, x: float, y: float, relative: bool = False, in_popup: bool = False) -> None:
         pass

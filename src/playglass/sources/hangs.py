@@ -19,7 +19,7 @@ class HangWatch:
     def __init__(self, profile: Profile, desktop: Desktop) -> None:
         self._frozen_s, self._desktop = profile.frozen_s, desktop
         actions = [action for group in profile.actions.values() for action in group.values()]
-        points = any(each.point or each.onto or each.shift for each in actions)
+        points = any(each.point or each.onto or each.shift or each.drag_by for each in actions)
         self._keys = set() if points else {key for each in actions for key in each.keys}
         self._presses = Counter[str]()
         self._moved_s = self._answered_s = 0.0

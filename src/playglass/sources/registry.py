@@ -21,6 +21,10 @@ SOURCES: Registry[SourceKind] = Registry(SourceKind, "source")
 _WINDOW_BYTES = 150e6  # a display and a small game
 
 
+def _cannot_drag(profile: Profile) -> str | None:
+    return "has no pointer to drag" if any(profile.drags) else None
+
+
 @SOURCES.register
 class Sim(SourceKind):
     name = pace = "sim"
@@ -30,7 +34,9 @@ class Sim(SourceKind):
 
     @staticmethod
     def refusal(profile: Profile) -> str | None:
-        return None if profile.game.simulator else "needs a bundled game (game.simulator)"
+        if not profile.game.simulator:
+            return "needs a bundled game (game.simulator)"
+        return _cannot_drag(profile)
 
     @staticmethod
     def most_copies(profile: Profile) -> int:
@@ -61,11 +67,9 @@ class Pixels(SourceKind):
     @staticmethod
     def refusal(profile: Profile) -> str | None:
         game = profile.game
-        return (
-            None
-            if game.simulator or game.environment
-            else "needs a bundled game, or an environment"
-        )
+        if not (game.simulator or game.environment):
+            return "needs a bundled game, or an environment"
+        return _cannot_drag(profile)
 
     @staticmethod
     def most_copies(profile: Profile) -> int:
@@ -160,6 +164,6 @@ def default_source(profile: Profile) -> Kind:
     """Return the fastest source that plays the user's own game, and feels how they see it."""
     if profile.game.environment:
         return Pixels
-    if not profile.plays_bundled_game:
+    if not profile.plays_bundled_game or any(profile.drags):
         return Windows
     return Pixels if profile.picture or profile.found_block or changes_vision(profile) else Sim

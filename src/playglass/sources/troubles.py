@@ -1,9 +1,19 @@
 """What can keep a real game from play. Each sentence follows "The game", and names the fix."""
 
-from playglass.desktop.contract import WindowInfo
-from playglass.profile.schema import Profile
-from playglass.scene import Scene
+import contextlib
+from datetime import datetime
+from pathlib import Path
 
+from platformdirs import user_cache_path
+
+from playglass.desktop.contract import Desktop, Frame, WindowInfo
+from playglass.errors import GameError
+from playglass.profile.schema import Profile
+from playglass.runs.folder import slug
+from playglass.scene import Scene
+from playglass.vision.frames import as_png
+
+_KEPT_FRAMES = 50
 NO_WINDOW = "opened no window"
 BLANK = (
     "shows a black or blank picture. If it draws with a GPU, switch it to software rendering; "
@@ -15,11 +25,32 @@ FROZEN = (
 )
 
 
+def failure(profile: Profile, desktop: Desktop, problem: str, frame: Frame | None) -> GameError:
+    """Return the error for a problem, with the game's windows, its last frame and its own words."""
+    lines, windows = [f"The game of {profile.name} {problem}."], desktop.windows()
+    if windows:
+        lines += [f"These are open: {'; '.join(map(str, windows))}"]
+    frame = desktop.grab_any() if frame is None and windows else frame
+    with contextlib.suppress(OSError):  # the problem matters more than its picture
+        lines += [] if frame is None else [f"What it showed is saved in {_saved(profile, frame)}"]
+    if said := desktop.error_output():
+        lines += ["The game's last words on standard error:", said]
+    return GameError("\n".join(lines))
+
+
+def _saved(profile: Profile, frame: Frame) -> Path:
+    (folder := user_cache_path("playglass") / "failures").mkdir(parents=True, exist_ok=True)
+    for old in sorted(folder.glob("*.png"))[:-_KEPT_FRAMES]:
+        old.unlink(missing_ok=True)
+    path = folder / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{slug(profile.name)}.png"
+    path.write_bytes(as_png(frame))
+    return path
+
+
 def no_window(open_ones: list[WindowInfo]) -> str:
     if not open_ones:
         return f"{NO_WINDOW}. If it is only slow, raise window.launch_s"
-    listed = "; ".join(map(str, open_ones))
-    return f"{NO_WINDOW} that fits [window]. These are open: {listed}"
+    return f"{NO_WINDOW} that fits [window]. Set its title, class_name or process to fit the game's"
 
 
 def exited(code: int, in_play: bool) -> str:

@@ -2,16 +2,18 @@
 
 import contextlib
 import logging
+import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 
 from playglass.compiled import Array
-from playglass.desktop.contract import Desktop
+from playglass.desktop.contract import BUTTONS, Desktop
 from playglass.desktop.pacing import Clock, Pacer, RealClock, Timing
 from playglass.profile.acting import Turn
 from playglass.profile.schema import Profile
 from playglass.scene import Layout, Scene
 from playglass.sources.copy import Copy
+from playglass.sources.drags import Drag, play_drags
 from playglass.vision.frames import cut, same_picture
 from playglass.vision.reader import Vision
 
@@ -26,6 +28,7 @@ class WindowSource:
         self.state: dict[str, Array] = {}
         self._controls, self._keys, self._size = profile.controls, profile.keys, profile.game.size
         self._tapped = frozenset(self._keys if profile.controls.turn else profile.controls.tapped)
+        self._drags = profile.drags
         self.clock = clock = clock or RealClock()
         self._pacer = Pacer(profile.controls.step_s, clock)
         self.timing: Timing | None = self._pacer.timing
@@ -56,12 +59,13 @@ class WindowSource:
         with self.lock:
             playing = self.send(controls)
             sent_s = self.clock.now()
+            self._drag(controls, dict(playing), sent_s)
             # After the input, where the step has time to spare; and only one in a step.
             any(copy.launch_if_due(sent_s) for copy in self.copies)
-            if tapping := [(copy, keys) for copy, keys in playing if keys & self._tapped]:
+            if tapping := [copy for copy, keys in playing if keys & self._tapped]:
                 self.clock.sleep_until(sent_s + self._controls.tap_s)
-                for copy, keys in tapping:
-                    copy.hold(keys - self._tapped)
+                for copy in tapping:
+                    copy.let_go(self._tapped)
             self._pacer.wait(sent_s, counts=bool(playing))
             if self._controls.turn and playing:
                 self._wait_for_stillness([copy for copy, _ in playing], self._controls.turn)
@@ -114,6 +118,8 @@ class WindowSource:
         ):
             if copy.playing:
                 keys = frozenset(key for bit, key in enumerate(self._keys) if bits >> bit & 1)
+                if bits >> len(self._keys):  # a drag begins with a press
+                    copy.let_go(BUTTONS)
                 if any(shift):
                     copy.point(shift[0], shift[1], relative=True)
                 elif pointing:
@@ -121,6 +127,18 @@ class WindowSource:
                 copy.hold(keys)
                 sent.append((copy, keys))
         return sent
+
+    def _drag(self, controls: Array, playing: Container[Copy], sent_s: float) -> None:
+        drags = [
+            Drag(copy, (x, y) if pointing else None, offsets)
+            for copy, (bits, x, y, pointing, *_) in zip(self.copies, controls.tolist(), strict=True)
+            if copy in playing and (offsets := self._drags[bits >> len(self._keys)])
+        ]
+        if drags:
+            step_s = math.inf if self._controls.turn else self._controls.step_s
+            play_drags(drags, self.clock, sent_s, step_s)
+            for drag in drags:
+                drag.copy.let_go(BUTTONS)
 
     def _wait_for_stillness(self, copies: list[Copy], turn: Turn) -> None:
         """Games that wait for a move lose nothing by waiting for each other too."""

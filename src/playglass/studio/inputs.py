@@ -10,7 +10,9 @@ from playglass.studio.stage import Input
 
 _CODES = {
     **{f"{key.replace('ctrl', 'control').title()}Left": key for key in ("shift", "ctrl", "alt")},
-    **{"ShiftRight": "right_shift", "ControlRight": "right_ctrl", "NumpadEnter": "enter"},
+    **{"ShiftRight": "right_shift", "ControlRight": "right_ctrl"},
+    **{"NumpadAdd": "numpad_plus", "NumpadSubtract": "numpad_minus"},
+    **{"NumpadDecimal": "numpad_period"},
     **{"Quote": "apostrophe", "Backquote": "grave"},
     **{f"Mouse{index}": button for index, button in enumerate(BUTTONS)},
 }
@@ -19,7 +21,9 @@ _MODIFIERS, _DRAG_PX = {"shift", "ctrl", "alt"}, 8
 
 def key_names(codes: list[str]) -> frozenset[str]:
     def name(code: str) -> str:
-        return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", re.sub("^(Key|Digit|Arrow)", "", code)).lower()
+        return re.sub(
+            r"(?<=[a-z])(?=[A-Z0-9])", "_", re.sub("^(Key|Digit|Arrow)", "", code)
+        ).lower()
 
     return frozenset(_CODES.get(code) or name(code) for code in codes).intersection(KEYS)
 

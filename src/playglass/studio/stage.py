@@ -11,7 +11,7 @@ from typing import NamedTuple
 from playglass.compiled import Array
 from playglass.desktop.contract import Desktop
 from playglass.desktop.shared import SharedDesktop
-from playglass.errors import GameError, PlayglassError
+from playglass.errors import PlayglassError
 from playglass.profile.fields import KEYS
 from playglass.profile.schema import Profile
 from playglass.sources import troubles
@@ -20,6 +20,7 @@ from playglass.sources.emulated import EmulatedDesktop
 
 FRAME_S, KEPT_EVERY_S, HISTORY_BYTES = 1 / 30, 0.1, 250e6
 _PRESS_S, _UNWATCHED_S = 0.035, 2.0
+_PAUSE_KEY = "f8"
 
 
 class Shot(NamedTuple):
@@ -100,6 +101,8 @@ class Stage:
     def _run(self, profile: Profile) -> None:
         try:
             with contextlib.closing(open_desktop(profile)) as desktop:
+                if isinstance(desktop, SharedDesktop):
+                    desktop.stop_keys = []  # we press nothing there, and F8 is for pausing
                 while self._play_one_launch(desktop, profile) and not profile.window.attach:
                     self._on_frame(None)
         except PlayglassError as error:
@@ -136,7 +139,7 @@ class Stage:
                     if code is None
                     else troubles.exited(code, seen)
                 )
-                raise GameError(f"The game {what}.\n{desktop.error_output()}".strip())
+                raise troubles.failure(profile, desktop, what, self.latest and self.latest.frame)
         return False
 
     @staticmethod
@@ -146,7 +149,9 @@ class Stage:
 
     def _pass_input(self, desktop: Desktop) -> None:
         if isinstance(desktop, SharedDesktop):  # the user plays in the game's own window
-            if look := desktop.user_input(frozenset(KEYS)):
+            if (look := desktop.user_input(frozenset(KEYS))) and _PAUSE_KEY in look[0]:
+                self.paused = True
+            elif look:
                 self._on_input(Input(*look))
         elif self._inputs and self.latest is not None:
             held, (height, width) = self._inputs.popleft(), self.latest.frame.shape[:2]

@@ -104,9 +104,7 @@ class _Session:
                 if code is None
                 else troubles.exited(code, False)
             )
-            raise GameError(
-                f"The game of {profile.name} {trouble}.\n{self._desktop.error_output()}".strip()
-            )
+            raise troubles.failure(profile, self._desktop, trouble, None)
         if code is None:
             return None
         self.over = profile.window.attach or not profile.ends_by("exit")

@@ -88,6 +88,7 @@ def _effect(action: Action, controls: Controls, middle: Array, flip: tuple[int, 
     pairs: Any = [
         sum((np.array(ways[key]) for key in action.keys if key in ways), np.zeros(2)),
         action.shift or (0, 0),
+        action.drag_end,
         action.point - middle if action.point else (np.inf, np.inf),
         (0, 0) if action.aim_deg is None else (np.cos(angle), np.sin(angle)),
     ]
