@@ -3,8 +3,8 @@
 import numpy as np
 from helpers import TOY_PROFILE
 
-import playglass
 from playglass.pilot.pilot import Pilot
+from playglass.profile.loader import load_profile
 from playglass.scene import PLAYING, Layout
 
 BASE = {
@@ -23,9 +23,7 @@ class Bench:
     """One row of the 200×120 toy, with rocks, walls and a score."""
 
     def __init__(self, overrides, hooks=None):
-        self.profile = playglass.load_profile(
-            playglass.load_profile(TOY_PROFILE, BASE), overrides, hooks=hooks
-        )
+        self.profile = load_profile(load_profile(TOY_PROFILE, BASE), overrides, hooks=hooks)
         self.scene, self.pilot = (
             Layout(*self.profile.scene_sizes).empty_scene(1),
             Pilot(self.profile, 1),

@@ -1,7 +1,7 @@
 """A tiny outside game: a green square, moved by the arrows, with its state in the title.
 
-Its argument picks a fault: black, frozen, crash, windowless, or grows, which it does a second after
-a key. TOY_NAME names the window.
+Its argument picks a fault: black, frozen, crash, windowless, slow, or grows, which it does a second
+after a key. TOY_NAME names the window.
 """
 
 import os
@@ -42,4 +42,4 @@ while x < 190:
         window = pygame.display.set_mode((400, 180))
     pygame.transform.scale(screen, window.get_size(), window)
     pygame.display.flip()
-    clock.tick(60)
+    clock.tick(4 if fault == "slow" else 60)

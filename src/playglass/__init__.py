@@ -10,12 +10,12 @@ from playglass.errors import PlayglassError
 from playglass.profile.catalogue import bundled_names
 
 if TYPE_CHECKING:
+    from playglass.checkup.loading import load_profile as load_profile
     from playglass.envs.parallel import make_parallel as make_parallel
     from playglass.envs.sb3 import make_sb3 as make_sb3
     from playglass.envs.single import make as make
     from playglass.envs.vector import make_vec as make_vec
     from playglass.policy.loading import load as load
-    from playglass.profile.loader import load_profile as load_profile
     from playglass.studio.launch import open_studio as open_studio
     from playglass.workflows.doctor import doctor as doctor
     from playglass.workflows.evaluate import evaluate as evaluate
@@ -38,7 +38,7 @@ _HOMES = {
     "make_parallel": "envs.parallel",
     "make_sb3": "envs.sb3",
     "make_vec": "envs.vector",
-    "load_profile": "profile.loader",
+    "load_profile": "checkup.loading",
     "open_studio": "studio.launch",
     "doctor": "workflows.doctor",
     "record": "workflows.record",

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import cv2
 import imageio_ffmpeg
@@ -53,7 +54,17 @@ def test_see_gives_positions_in_the_images_own_pixels(cli):
     assert seen["readings"] == {"health": 100, "ammo": None, "score": 0}
     changed = (cv2.imread("marked.png") != shot[..., :3]).any(axis=2)
     assert changed[740:820, 910:1010].any()
-    assert "ammo: 24" in cli("see", "spaceprox")
+    assert "1920×960, which is not the shape of game.size, 960×640" in seen["warning"]
+    assert "ammo: 24" in (printed := cli("see", "spaceprox"))
+    assert "shape" not in printed
+
+
+def test_see_saves_distinct_frames_and_overwrites_none(cli):
+    first = cli("see", "spaceprox", "--frames", 4, "my frames", "--json")["frames"]
+    kept = [Path(each).read_bytes() for each in first]
+    assert "Saved 2 frames" in cli("see", "spaceprox", "--frames", 2, "my frames")
+    assert len(set(kept)) == 4
+    assert [each.read_bytes() for each in sorted(Path("my frames").iterdir())][:-2] == kept
 
 
 def test_train_eval_and_load_without_xvfb(cli, no_xvfb, tmp_path):

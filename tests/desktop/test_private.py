@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import TOY_GAME, TOY_PROFILE, marked, start_cli, until
+from helpers import TOY_GAME, TOY_PROFILE, marked, start_cli, toy, until
 
 from playglass import load_profile
-from playglass.envs.calibration import true_speed
+from playglass.envs.calibration import frames_in, true_speed
 from playglass.errors import GameError, PlayglassError
 from playglass.sources.desktops import open_desktop
 
@@ -145,3 +145,12 @@ def test_clock_control_is_refused_where_it_cannot_apply():
     for options in ({"speed": 2}, {"pause": True}):
         with pytest.raises(PlayglassError, match="private display"):
             playglass.train("spaceprox", **options)
+
+
+@pytest.mark.slow
+def test_a_game_that_draws_four_times_a_second_is_seen_to_speed_up():
+    assert true_speed(load_profile(TOY_PROFILE, toy("slow")), 1, 3).measured > 2.4
+
+
+def test_frames_are_counted_whole_and_pauses_are_left_out():
+    assert frames_in([0.002, 0.003, 0.245] * 20 + [2.0]) == pytest.approx((20, 5))

@@ -23,7 +23,9 @@ MOST_COPIES, MOST_WINE_COPIES = 16, 4  # each of those takes 700 MB of disk
 _MEASURING_S, _BURST_S, _POLL_S = 1.5, 0.3, 0.0002
 _GAMES_SHARE = 0.5  # of the idle cores; the learner has the rest
 _STEP_SHARE = 0.4  # of a step may go to looking and acting
-_LEAST_INTERVALS, _LEAST_GAIN, _NEAR = 8, 1.2, 0.8
+_LONGEST_MEASURING_S, _LONGEST_BURST_S = 25.0, 4.0
+_LEAST_FRAMES, _ENOUGH_FRAMES, _PAUSE = 8, 24, 3.5
+_LEAST_GAIN, _NEAR = 1.2, 0.8
 
 
 class Load(NamedTuple):
@@ -82,7 +84,7 @@ def true_speed(profile: Profile, copies: int, asked: float) -> Speed:
         return NORMAL
     normal, fast = (_frame_rate(profile, *each) for each in ((1, 1), (copies, asked)))
     measured = round(min(asked, fast / normal), 2)
-    seen = f"The game drew {normal:.0f} frames a second, and {fast:.0f} with --speed {asked:g}."
+    seen = f"The game drew {normal:.3g} frames a second, and {fast:.3g} with --speed {asked:g}."
     if measured >= _NEAR * asked and measured >= min(_LEAST_GAIN, (1 + asked) / 2):
         return Speed(asked, measured)
     if measured < _LEAST_GAIN and (
@@ -116,25 +118,39 @@ def _playing(profile: Profile, copies: int, speed: float) -> Iterator[Arena]:
 
 
 def _frame_rate(profile: Profile, copies: int, speed: float) -> float:
-    intervals: list[float] = []
+    """Watch in bursts between steps of play. The bursts grow until they hold whole frames."""
+    intervals, burst_s = list[float](), _BURST_S / speed
     with _playing(profile, copies, speed) as arena:
         source, rng = arena.source, np.random.default_rng(0)
         assert isinstance(source, WindowSource)
-        give_up_s = time.perf_counter() + 8 * _MEASURING_S
-        while sum(intervals) < _MEASURING_S and time.perf_counter() < give_up_s:
+        give_up_s = time.perf_counter() + _LONGEST_MEASURING_S
+        while time.perf_counter() < give_up_s and (
+            sum(intervals) < _MEASURING_S or frames_in(intervals)[0] < _ENOUGH_FRAMES
+        ):
             random_step(arena, rng)
             if len(live := np.flatnonzero(arena.pilot.step.live)):
-                intervals += np.diff(
-                    _changes(source, int(rng.choice(live)), _BURST_S / speed)
-                ).tolist()
-    if len(intervals) < _LEAST_INTERVALS:
+                new = np.diff(_changes(source, int(rng.choice(live)), burst_s)).tolist()
+                intervals += new
+                if sum(new) < 0.6 * burst_s:
+                    burst_s = min(2 * burst_s, _LONGEST_BURST_S / speed)
+    frames, seconds = frames_in(intervals)
+    if frames < _LEAST_FRAMES:
         raise GameError(
             "The picture changes too seldom to measure how fast the game runs. Leave --speed out."
         )
-    # Most of the time goes to whole frames, however many parts each may be drawn in.
-    lengths = np.sort(intervals)
+    return frames / seconds
+
+
+def frames_in(intervals: list[float]) -> tuple[int, float]:
+    """Return how many whole frames the intervals between changes hold, and in what time.
+
+    Most of the time goes to whole frames, however many parts each is drawn in. Pauses are left out.
+    """
+    if not len(lengths := np.sort(intervals)):
+        return 0, 0.0
     period_s = lengths[np.searchsorted(lengths.cumsum(), lengths.sum() / 2)]
-    return float(np.count_nonzero(lengths > 0.4 * period_s) / lengths.sum())
+    lengths = lengths[lengths < _PAUSE * period_s]
+    return int((lengths > 0.4 * period_s).sum()), float(lengths.sum())
 
 
 def _changes(source: WindowSource, row: int, seconds: float) -> list[float]:

@@ -253,7 +253,7 @@ class Profile(Section, frozen=True):
                         raise KeyProblem(
                             path, f"[{section}] has no {name!r}. {suggest(name, known)}"
                         )
-            elif path[-1] == "region" and path[0] != "window":
+            elif path[-1] == "region" and value is not self.window.region:
                 width, height = self.game.size
                 if self.box(value)[2] > width or self.box(value)[3] > height:
                     raise KeyProblem(

@@ -77,6 +77,8 @@ class ObjectClass(Section, frozen=True):
     """The largest are kept."""
     apart_from: Several[str] = ()
     """Drop any whose centre lies in the box of one of these objects, which are listed earlier."""
+    rare: bool = False
+    """Random play may never meet one, so `doctor` does not hold that against it."""
     core: Core | None = None
     """A mark that gives the blob's centre, unless it gives the heading."""
     heading: Literal["tip", "axis", "core"] | None = None

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
+from playglass.checkup.loading import load_profile
 from playglass.errors import PlayglassError, ProfileError
-from playglass.profile.loader import MAX_BYTES, load_profile
+from playglass.profile.loader import MAX_BYTES
 from playglass.profile.schema import Profile
 from playglass.runs.files import draft_of, write_atomically, writing
 from playglass.runs.folder import slug
-from playglass.vision.reader import Vision
 
 _UNDO_STEPS, _SEARCHED_LINES = 100, 1000
 
@@ -103,7 +103,7 @@ class Draft:
             self._data, self.version, self.problem = data, self.version + 1, None
             self.text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
             try:
-                self.profile = _checked(self.path)
+                self.profile = load_profile(self.path)
             except PlayglassError as error:
                 message = str(error).replace(f"{self.path}: ", "").replace(str(self.path), "This")
                 self.problem = Problem(message, _line_of(message, self.text))
@@ -128,7 +128,7 @@ class Draft:
         try:
             yield edit
             write_atomically(trial, (text := edit.text()).encode())
-            _checked(trial)
+            load_profile(trial)
         except Exception as error:
             for path in edit.written:
                 path.unlink()
@@ -156,12 +156,6 @@ class Draft:
         self._saved = codecs.BOM_UTF8 * self._data.startswith(codecs.BOM_UTF8) + text.encode()
         write_atomically(self.path, self._saved)
         self.refresh(always=True)  # its pictures may have changed
-
-
-def _checked(path: Path) -> Profile:
-    profile = load_profile(path)
-    Vision(profile)  # reads its pictures
-    return profile
 
 
 def _inline(value: Any) -> Any:

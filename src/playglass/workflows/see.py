@@ -9,13 +9,14 @@ import cv2
 import numpy as np
 
 from playglass.checkup.frames import other_shape, save_frames, unfinished
+from playglass.checkup.loading import load_profile
 from playglass.compiled import Array
 from playglass.desktop.contract import Area
 from playglass.desktop.cropping import Cropper
 from playglass.envs.arena import Arena
 from playglass.errors import PlayglassError
 from playglass.finder.finder import Thing
-from playglass.profile.loader import Overrides, ProfileLike, load_profile
+from playglass.profile.loader import Overrides, ProfileLike
 from playglass.profile.schema import Profile
 from playglass.reports.overlay import draw_found, draw_scene
 from playglass.runs.files import write_atomically
