@@ -38,7 +38,13 @@ def drawn(text, at=(12, 10), size=26, italic=False, bold=False, smooth=True, squ
 def reader(folder, style, samples=("120", "3456", "78", "905"), prefix="", reading=None, **more):
     for text in samples:
         cv2.imwrite(str(folder / f"{text}.png"), drawn(prefix + text, **style)[..., :3])
-    digits = {"colour": "white", "region": [0, 0, 200, 50], "samples": str(folder), **more}
+    digits = {
+        "colour": "white",
+        "region": [0, 0, 200, 50],
+        "samples": str(folder),
+        "learns": False,
+        **more,
+    }
     profile = load_profile(
         TOY_PROFILE,
         {"colours.white": "r > 150", "readings.score": {"digits": digits, **(reading or {})}},
@@ -157,7 +163,12 @@ def test_samples_may_show_marks_and_a_blank_one_stands_for_zero(tmp_path):
 def test_see_says_why_a_number_is_unreadable(tmp_path):
     reader(tmp_path, {}, samples=("120", "3456", "7", "905"))
     cv2.imwrite(str(tmp_path / "shot.png"), drawn("18"))
-    digits = {"colour": "white", "region": [0, 0, 200, 50], "samples": str(tmp_path)}
+    digits = {
+        "colour": "white",
+        "region": [0, 0, 200, 50],
+        "samples": str(tmp_path),
+        "learns": False,
+    }
     sets = {"colours.white": "r > 150", "readings.score.digits": digits}
     result = see(TOY_PROFILE, image=tmp_path / "shot.png", overrides=sets)
     assert (result["readings"], "No sample has 8" in result["unreadable"]["score"]) == ({"score": None}, True)  # fmt: skip

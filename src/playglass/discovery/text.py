@@ -28,15 +28,15 @@ def read_lines(frame: Array) -> list[Line]:
     It takes one thread about 0.2 s, and 20 ms more for each line.
     """
     picture, lines = cv2.cvtColor(frame, cv2.COLOR_BGRA2BGR), []
-    for x, y, width, height in _boxes(picture):
+    for x, y, width, height in text_boxes(picture):
         text, confidence, _ = recognise(picture[y : y + height, x : x + width])
         if text.strip() and confidence >= _LEAST_CONFIDENCE:
             lines.append(Line(text.strip(), (x, y, width, height), confidence))
     return sorted(lines, key=lambda line: (line.box[1], line.box[0]))
 
 
-def _boxes(picture: Array) -> list[Box]:
-    """Return where text seems to be, the likeliest first."""
+def text_boxes(picture: Array) -> list[Box]:
+    """Return where text seems to be in BGR [H, W, 3], the likeliest first."""
     size = np.array(picture.shape[1::-1])
     scaled = np.maximum(1, np.round(size * _SIDE_PX / size.max() / 32)).astype(int) * 32
     chances = text_map(cv2.resize(picture, scaled.tolist(), interpolation=cv2.INTER_AREA))

@@ -28,10 +28,11 @@ def sample_files(folder: str) -> list[tuple[str, Path]]:
 
 
 def _samples(folder: str) -> str:
-    if not 1 <= len(sample_files(folder)) <= MAX_SAMPLES:
+    named, pictures = len(sample_files(folder)), any(Path(folder).glob("*.[pP][nN][gG]"))
+    if named > MAX_SAMPLES or not Path(folder).is_dir() or (pictures and not named):
         raise ValueError(
-            f"{folder} must hold 1 to {MAX_SAMPLES} pictures that are named after the digits in "
-            "them, such as 120.png and 0457.png."
+            f"{folder} must be a folder of up to {MAX_SAMPLES} pictures that are named after the "
+            "digits in them, such as 120.png and 0457.png. Without `samples` they teach themselves."
         )
     return folder
 
@@ -56,18 +57,33 @@ class Bar(Section, frozen=True):
 
 
 class Digits(Section, frozen=True):
-    """A number in the game's own font. Its digits are learned from samples."""
+    """A number in the game's own font. Digits that no sample shows are learned in play."""
 
-    colour: ColourName
-    """The colour class of the digits."""
     region: Region
-    """Where the number may be. Nothing else there has the colour, unless `after` is given."""
-    samples: Annotated[str, AfterValidator(_samples)]
+    """Where the number may be."""
+    colour: ColourName | None = None
+    """The colour class of the digits. Without it their colour is worked out, and may change."""
+    samples: Annotated[str, AfterValidator(_samples)] | None = None
     """A folder of PNG files, named after the digits that they show: `120.png`, `007 b.png`.
-    Each is a whole screenshot or a crop of the number. Together they should show every digit.
-    A blank `0.png` says that no number stands for 0."""
+    Each is a whole screenshot or a crop of the number. With `colour`, nothing else in them or in
+    the region has that colour, unless `after` is given. A blank `0.png` says that no number stands
+    for 0."""
     after: ImageFile | None = None
-    """A crop of a label of the same colour. The number is the one that follows it."""
+    """A crop of a label of the same `colour`. The number is the one that follows it."""
+    reads: Literal["right", "up", "down"] = "right"
+    """Which way the number runs, if it is turned on its side."""
+    learns: bool = True
+    """Whether the [text recogniser](profiles.md#digits) is asked about shapes that are new."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.after and not self.colour:
+            raise KeyProblem(("after",), "it needs a `colour`. Add that, or leave both out.")
+        if not (self.learns or self.samples):
+            raise KeyProblem(
+                ("learns",), "without `samples` it could read nothing. Leave this out."
+            )
+        return self
 
 
 class Reading(Section, frozen=True):

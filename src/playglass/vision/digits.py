@@ -1,87 +1,194 @@
-"""Read a number in a game's own font. What was not taught is unreadable, and no other number."""
+"""Read a number in a game's own font, and learn the digits that no sample shows as they come."""
 
-import re
-from functools import lru_cache
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 
-import cv2
 import numpy as np
 
 from playglass.compiled import Array
 from playglass.errors import ProfileError
 from playglass.profile.readings import Digits, sample_files
-from playglass.vision.fitting import Fit, Font, Placed
 from playglass.vision.frames import read_image, sample_of
-from playglass.vision.glyphs import learn_glyphs
-from playglass.vision.marks import Line, is_slash, mark_of
+from playglass.vision.inks import likely_inks
+from playglass.vision.lessons import AnyInk, Lessons
+from playglass.vision.lines import Span, within
 from playglass.vision.numbers import Unreadable
-from playglass.vision.panel import COVERED, EMPTY, INK, Panel
+from playglass.vision.placing import after_label
+from playglass.vision.samples import Sample, taught_sample
 from playglass.vision.view import Palette
 
-MAX_DIGITS, MAX_SAMPLE_PIXELS = 15, 1000 * 200
-# Shares of a glyph's ink. With all ten digits taught, the right one outdoes the others. While some
-# are not, only a near-exact match tells a 3 from an 8.
-_MOST_WRONG, _LEAST_SEEN, _STRAY, _MISFIT, _MISFIT_UNTAUGHT = 0.3, 0.5, 0.35, 0.22, 0.04
-_SPACE = 1.27  # two digits that are this many times the usual distance apart have a space between
-_SQUARE = np.ones((3, 3), np.uint8)
+MAX_SAMPLE_PIXELS = 1000 * 200
+TURNS = {"right": 0, "up": -1, "down": 1}
+"""The quarter turns that set a number upright."""
+_MOST_INKS, _TRIES = 4, 5
+_FAILURES, _READS_PER_FAILURE = 60, 25  # what fruitless questions to the recogniser may cost
+_LOST_READS = 150
 
 
 class DigitReader:
-    def __init__(self, settings: Digits, palette: Palette, size: tuple[int, int]) -> None:
-        self._settings, self._palette = settings, palette
-        self._label = None
-        if settings.after is not None:
-            self._label = self._inked(read_image(settings.after), settings.after)
-        files = sample_files(settings.samples)
-        crops = {path: sample_of(read_image(path), settings.region, size) for _, path in files}
-        zeros = [path for name, path in files if name == "0" and len(files) > 1]
-        blanks = [path for path in zeros if not palette.mask(crops[path], settings.colour).any()]
-        self.blank_is_zero = bool(blanks)
-        files = [(name, path) for name, path in files if path not in blanks]
-        masks = [self._inked(crops[path], path) for _, path in files]
-        self._panel = Panel.learn([crops[path] for _, path in files], masks)
-        masks = [self._after_label(mask, found_or_whole=True) for mask in masks]
-        digits = [re.sub("[^0-9]", "", name) for name, _ in files]
-        glyphs, self._slant = learn_glyphs(list(zip(digits, masks, strict=True)))
-        self._font = Font(glyphs)
-        self.digits = {glyph.digit for glyph in glyphs}
-        self._pitch = self._spaced = np.inf
-        self._pitches, self._ornament = list[float](), ""
-        self.sample_texts = [self._decode(mask.tobytes(), mask.shape) for mask in masks]
-        for text, wanted, (name, path) in zip(self.sample_texts, digits, files, strict=True):
-            if not isinstance(text, str) or re.sub("[^0-9]", "", text) != wanted:
-                raise ProfileError(
-                    f"{path} does not read as {name} with the digits that the samples teach. "
-                    "Check each file's name, and that the number alone has the colour in it."
-                )
-        self._learn_layout([name for name, _ in files])
-        self._read_cells = lru_cache(256)(self._decode)  # a number changes far less than a frame
+    """In `real_time` it never waits for the recogniser, and a new digit is unreadable meanwhile."""
+
+    def __init__(
+        self,
+        settings: Digits,
+        palette: Palette | None,
+        size: tuple[int, int],
+        real_time: bool = False,
+    ) -> None:
+        self._settings, self._palette, self._turns = settings, palette, TURNS[settings.reads]
+        self._label = (
+            self._inked(self._upright(read_image(settings.after)), settings.after)
+            if settings.after
+            else None
+        )
+        self._colour = self._own_ink if settings.colour else None
+        self.blank_is_zero = False
+        self.lessons = self._load(size)
+        self._inks = self.lessons.inks
+        """The one that served last comes first."""
+        self._given = len(self.lessons.samples)
+        self._is_told = bool(self._given)
+        self.least_sightings = 2 if real_time else 1
+        """A sprite in the digits' colour can make a shape, but seldom the same one twice."""
+        self._worker = ThreadPoolExecutor(1) if real_time else None
+        self._study: Future[None] | None = None
+        self._sightings, self._tries = Counter[bytes](), Counter[int]()
+        self.credit, self._read, self._missed = float(_FAILURES), 0, 0
+
+    @property
+    def digits(self) -> set[int]:
+        return self.lessons.decoder.digits
 
     def read(self, crop: Array) -> str:
         """Return the digits and marks as text, which is empty if the region is blank."""
-        cells = self._palette.mask(crop, self._settings.colour)
-        if self._panel is not None:
-            self._panel.mark_covered(crop, cells)
-        cells = self._after_label(cells, found_or_whole=False)
-        if not cells.size:
-            raise Unreadable("no number follows its label")
-        if isinstance(text := self._read_cells(cells.tobytes(), cells.shape), Unreadable):
-            raise Unreadable(*text.args)
-        return text
+        crop = self._upright(crop)
+        self.credit = min(_FAILURES, self.credit + 1 / _READS_PER_FAILURE)
+        lessons, found = self.lessons, self._decode(crop)
+        if self._settings.learns and not (found and isinstance(found, str)):
+            self._ask(crop)
+            found = found if lessons is self.lessons else self._decode(crop)
+        if isinstance(found, Unreadable):
+            raise found
+        if found:
+            self._read, self._missed = self._read + 1, 0
+        # Its place has told the number from its neighbours, so a space is only wide lettering.
+        return found if self.lessons.alone else found.replace(" ", "")
 
-    def _learn_layout(self, names: list[str]) -> None:
-        """Note how far apart digits usually are, and a mark that belongs to the number's label."""
-        widest = float(self._font.shapes["width"].max())
-        pitches = self._pitches or [1.5 * widest]
-        # A narrow 1 would make a font whose digits differ in width seem closer set than it is.
-        self._pitch = max(widest, float(np.median(pitches)))
-        self._spaced = max(_SPACE * self._pitch, max(pitches) + 1.5)
-        leads = {str(text)[0] for text in self.sample_texts}
-        if len(leads) == 1 and len(names) > 1 and all(name[0].isdigit() for name in names):
-            self._ornament = leads.pop().strip("0123456789")
+    def begin(self, crop: Array, columns: Span) -> bool:
+        """Take the number in about these columns for the one to read, if there is one."""
+        blank, crop = Lessons([], self._colour, self._label, columns), self._upright(crop)
+        if first := blank.after_study(crop, blank.other_inks(crop), Counter(), 1):
+            self._inks, self.lessons, self._is_told = first.inks, first, True
+        return first is not None
+
+    def save(self, folder: Path) -> None:
+        """Write what it has been taught since it was made into a folder of samples."""
+        for index, sample in list(enumerate(self.lessons.samples))[self._given :]:
+            name, data = sample.as_file(index, self._turns)
+            if not (folder / name).exists():
+                (folder / f".{name}.part").write_bytes(data)
+                (folder / f".{name}.part").replace(folder / name)
+
+    def _decode(self, crop: Array) -> str | Unreadable:
+        lessons, found = self.lessons, list[str | Unreadable]()
+        if not lessons.samples:
+            blank = not (self._own_ink(crop).any() if self._settings.colour else likely_inks(crop))
+            return "" if blank else Unreadable("no number has been made out in its region yet")
+        for ink in self._inks_to_try(crop, lessons):
+            try:
+                found.append(lessons.decoder.read(lessons.cells(crop, ink)))
+            except Unreadable as fault:
+                found.append(fault.with_traceback(None))
+            if found[-1] and isinstance(found[-1], str):
+                if len(found) > 1:
+                    self._inks = list(dict.fromkeys([ink, *self._inks]))[:_MOST_INKS]
+                return found[-1]
+        return found[0]
+
+    def _inks_to_try(self, crop: Array, lessons: Lessons) -> Iterator[AnyInk]:
+        """Other colours are tried only if the number is not there in those that it has had."""
+        yield from self._inks
+        if not (self._colour or self._seen_inks(crop, lessons)):
+            yield from lessons.other_inks(crop)
+
+    def _seen_inks(self, crop: Array, lessons: Lessons) -> dict[AnyInk, Array]:
+        """Return those of its inks in which something stands where the number should."""
+        return {ink: ink(crop) for ink in self._inks if lessons.shows(ink(crop))}
+
+    def _ask(self, crop: Array) -> None:
+        self._missed += 1
+        if self._study is not None and self._study.done():
+            self._study, done = None, self._study
+            done.result()
+        key = hash((self._inks[0](crop) if self._seen_inks(crop, self.lessons) else crop).tobytes())
+        if self._study is None and self.credit >= 1 and self._tries[key] < _TRIES:
+            if len(self._tries) + len(self._sightings) > 10_000:
+                self._tries.clear()
+                self._sightings.clear()
+            self._tries[key] += 1
+            if self._worker:
+                self._study = self._worker.submit(self._learn, crop.copy())
+            else:
+                self._learn(crop.copy())
+
+    def _learn(self, crop: Array) -> None:
+        lessons = self.lessons
+        if not self._is_told and self._missed > max(_LOST_READS, 3 * self._read):
+            # What it learned first was no part of play, but of a title screen, say.
+            lessons = lessons.forgotten()
+        inks = self._seen_inks(crop, lessons) if lessons.inks else {}
+        inks = inks or lessons.other_inks(crop)
+        if better := lessons.after_study(crop, inks, self._sightings, self.least_sightings):
+            self._inks, self.lessons, self._missed, self._tries = better.inks, better, 0, Counter()
+        else:
+            self.credit -= bool(inks)
+
+    def _load(self, size: tuple[int, int]) -> Lessons:
+        settings = self._settings
+        files = sample_files(settings.samples) if settings.samples else []
+        loaded: dict[Path, Sample] = {}
+        for name, path in sorted(files, key=lambda file: _order(file[1])):
+            picture = self._upright(sample_of(read_image(path, True), settings.region, size))
+            blank = not (self._own_ink(picture).any() if settings.colour else likely_inks(picture))
+            if name == "0" and blank and len(files) > 1:
+                self.blank_is_zero = True
+            else:
+                loaded[path] = taught_sample(name, picture) or self._sample(name, picture, path)
+        samples = list(loaded.values())
+        lessons = Lessons(samples, self._colour, self._label)
+        for index in lessons.decoder.misread:
+            raise ProfileError(
+                f"{list(loaded)[index]} does not read as {samples[index].name} with the digits "
+                "that the samples teach. Check each file's name, and that the number alone has "
+                "the colour in it."
+            )
+        return lessons
+
+    def _sample(self, name: str, picture: Array, path: Path) -> Sample:
+        """Find the number in a picture that the user took."""
+        if self._settings.colour:
+            mask = self._inked(picture, path)
+            span = None if self._label is None else after_label(self._label, mask)
+            return Sample(name, picture, within(mask, span) if span else mask)
+        whole = (
+            picture.shape[:2]
+            == np.rot90(np.empty(np.int_(self._settings.region[:1:-1])), self._turns).shape
+        )
+        for _, _, number, beside in Lessons([], None).locate(picture, dict(likely_inks(picture))):
+            return Sample(name, picture, number, beside if whole else None)
+        raise ProfileError(f"No number was made out in {path}. Give the digits' `colour`.")
+
+    def _upright(self, picture: Array) -> Array:
+        return np.ascontiguousarray(np.rot90(picture, self._turns)) if self._turns else picture
+
+    def _own_ink(self, picture: Array) -> Array:
+        assert self._palette is not None
+        return self._palette.mask(picture, str(self._settings.colour))
 
     def _inked(self, picture: Array, path: object) -> Array:
-        mask = self._palette.mask(picture, self._settings.colour)
+        mask = self._own_ink(picture)
         if not mask.any() or mask.size > MAX_SAMPLE_PIXELS:
             raise ProfileError(
                 f"{path} has no pixel of the colour {self._settings.colour!r}, or is neither a "
@@ -89,148 +196,8 @@ class DigitReader:
             )
         return mask
 
-    def _after_label(self, cells: Array, found_or_whole: bool) -> Array:
-        """Keep what follows the label, up to the first gap that is as wide as the label is high."""
-        label, ink = self._label, (cells == INK).astype(np.uint8)
-        if label is None:
-            return cells
-        if len(label) <= len(ink) and label.shape[1] <= ink.shape[1]:
-            wrong, _, (x, _), _ = cv2.minMaxLoc(cv2.matchTemplate(ink, label, cv2.TM_SQDIFF))
-            if wrong <= _MOST_WRONG * label.sum():
-                start = x + label.shape[1]
-                inked, gap = np.flatnonzero(ink[:, start:].any(axis=0)), label.any(axis=1).sum()
-                ends = inked[np.diff(inked, append=2**31) > gap]
-                return cells[:, start : start + ends[0] + gap] if len(ends) else cells[:0]
-        return cells if found_or_whole else cells[:0]
 
-    def _decode(self, data: bytes, shape: tuple[int, ...]) -> str | Unreadable:
-        """The fault is returned, so that the cache keeps it too."""
-        cells, shapes = np.frombuffer(data, np.uint8).reshape(shape), self._font.shapes
-        if not (cells == INK).any():
-            return Unreadable("something covers it") if cells.any() else ""
-        if not len(shapes):
-            return self._misfit()
-        room = 2 * int(max(shapes["right"].max(), shapes["height"].max()) + 1)
-        cells = np.pad(cells, ((2, 2), (room, room)))
-        try:
-            return self._text(cells, Fit(self._font, cells))
-        except Unreadable as fault:
-            return fault.with_traceback(None)
-
-    def _text(self, cells: Array, fit: Fit) -> str:
-        placed = [glyph for glyph in fit.placed if self._is_sure(cells, fit, glyph)]
-        if not 0 < len(placed) <= MAX_DIGITS:
-            raise self._misfit()
-        top, height = np.median([(glyph.top, glyph.height) for glyph in placed], axis=0)
-        stroke = max(1, np.mean([len(glyph.pixels[0]) for glyph in placed]) / height / 2.5)
-        line = Line(top, height, float(np.median(self._font.shapes["width"])), stroke)
-        left = cells.copy()
-        for glyph in placed:
-            left[glyph.pixels] = np.where(left[glyph.pixels] == INK, EMPTY, left[glyph.pixels])
-        if self._may_hide_digit(left, placed, fit):
-            raise Unreadable("something covers it")
-        centres = [glyph.x + glyph.width / 2 for glyph in placed]
-        pitches = [np.inf, *np.diff(centres).tolist(), np.inf]
-        text = ""
-        for gap, pixels in enumerate(self._leftovers(cells, left, placed, line)):
-            mark = self._mark(pixels, gap, placed, line, pitches[gap])
-            if mark and (left[:, pixels[2]] == COVERED).any():
-                raise Unreadable("something covers it")
-            if not mark and 0 < gap < len(placed):
-                mark = " " * bool(pitches[gap] > self._spaced)
-                self._pitches += [pitches[gap]] * (self._pitch == np.inf)
-            text += mark + (str(placed[gap].digit) if gap < len(placed) else "")
-        if (text := text.removeprefix(self._ornament))[0] in ".,":
-            raise Unreadable("a dot stands before it")
-        return text
-
-    def _misfit(self) -> Unreadable:
-        if untaught := sorted(set(range(10)) - self.digits):
-            digits = ", ".join(map(str, untaught))
-            return Unreadable(f"it shows a shape that was not taught. No sample has {digits}")
-        return Unreadable("it shows ink that is no digit and no known mark")
-
-    def _is_sure(self, cells: Array, fit: Fit, glyph: Placed) -> bool:
-        """Whether a glyph fits well, and the ink is clearly worse explained without that digit."""
-        under, (y, x) = cells[glyph.pixels], glyph.pixels
-        inked, wrong = under == INK, np.count_nonzero(under == EMPTY)
-        most_wrong = _MOST_WRONG if self._panel is None else _MISFIT
-        if wrong > max(1, most_wrong * len(under)) or inked.sum() < _LEAST_SEEN * len(under):
-            return False
-        if wrong > 0.1 * len(under) and is_slash(x[inked] + self._slant * y[inked], y[inked]):
-            return False
-        return fit.margin(glyph) >= max(0.9, float(wrong))
-
-    def _leftovers(
-        self, cells: Array, left: Array, placed: list[Placed], line: Line
-    ) -> list[Array]:
-        """Return the upright x, the y and the column of the ink before each digit and after all.
-
-        Ink that clings to a digit counts against that digit instead.
-        """
-        laid = np.zeros(cells.shape, np.uint8)
-        for number, glyph in enumerate(placed, 1):
-            laid[glyph.pixels] = number
-        beside, centres = cv2.dilate(laid, _SQUARE), [g.x + (g.width - 1) / 2 for g in placed]
-        count, pieces = cv2.connectedComponents((left == INK).astype(np.uint8))
-        gaps, extra = [np.zeros((3, 0), int)] * (len(placed) + 1), np.zeros(len(placed))
-        for piece in range(1, count):
-            y, column = np.nonzero(pieces == piece)
-            x = column - np.round((line.top + line.height - 1 - y) * self._slant).astype(int)
-            owner, touching = int(np.abs(centres - x.mean()).argmin()), beside[y, column] > 0
-            inside = abs(centres[owner] - x.mean()) < placed[owner].width / 2
-            if touching.all() or (touching.any() and inside):
-                extra[owner] += len(x)
-            elif y.max() >= line.top - 1 and y.min() <= line.top + line.height:
-                gap = int(np.searchsorted(centres, x.mean()))
-                gaps[gap] = np.hstack([gaps[gap], [x, y, column]])
-            elif len(x) > _STRAY * self._font.least_ink:
-                raise self._misfit()
-        for glyph, more in zip(placed, extra, strict=True):
-            under = cells[glyph.pixels]
-            if len(self.digits) < 10 and self._pitch < np.inf:
-                misfit = more + np.count_nonzero(under != INK) > _MISFIT_UNTAUGHT * len(under)
-            else:  # over a busy background, what covers a digit only seems to take ink away
-                lacking = np.count_nonzero(under == EMPTY) * (more > 0 or self._panel is not None)
-                misfit = more + lacking > max(1, _MISFIT * len(under))
-            if misfit:
-                raise self._misfit()
-        return gaps
-
-    def _mark(self, pixels: Array, gap: int, placed: list[Placed], line: Line, pitch: float) -> str:
-        """Name the ink before digit `gap`. A speck is no mark."""
-        if not pixels.size:
-            return ""
-        mark, small = (
-            mark_of(pixels[0], pixels[1], line),
-            pixels.shape[1] <= _STRAY * self._font.least_ink,
-        )
-        if gap == 0 and mark:
-            apart = (placed[0].x - pixels[0].max()) / line.digit_width
-            if (mark in "-+" and apart < 1.5) or (mark in ".," and apart < 0.6):
-                return mark
-            small |= mark == ":"  # the end of a label
-        elif mark and gap < len(placed):
-            if pitch < 0.9 * self._pitch < np.inf:
-                raise Unreadable("there is a speck between its digits")
-            return mark.replace("-", "/")
-        if small or mark == "":
-            return ""
-        raise self._misfit()
-
-    def _may_hide_digit(self, left: Array, placed: list[Placed], fit: Fit) -> bool:
-        """Whether a cover could hide a digit, or split one in two."""
-        widths, covered = self._font.shapes["width"], (left == COVERED).any(axis=0)
-        width = int(np.median(widths))
-        for a, b in pairwise(placed):
-            apart = b.x - a.x + (b.width - a.width) / 2
-            if apart < width and covered[a.x : b.x + b.width].any():
-                return True
-        starts, ends = [g.x for g in placed], [g.x + g.width for g in placed]
-        gaps = zip([starts[0] - 2 * width, *ends], [*starts, ends[-1] + 2 * width], strict=True)
-        return any(
-            covered[max(0, start) : stop].any()
-            and (fits[max(0, start) : stop - own + 1] > -0.5).any()
-            for start, stop in gaps
-            for fits, own in zip(fit.gains, widths, strict=True)
-        )
+def _order(path: Path) -> tuple[int, str]:
+    """Taught samples come last, as they were taught."""
+    _, taught, index = path.stem.rpartition(" taught ")
+    return int(index) if taught and index.isdecimal() else -1, path.name

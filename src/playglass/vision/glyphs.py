@@ -1,7 +1,7 @@
 """Learn the shapes of digits from masks of whole numbers, in which they may touch or lean."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ MAX_SHAPES = 6
 """For each digit. Smoothing and scaling draw one digit in several ways."""
 
 _SLANTS = sorted(np.linspace(-0.4, 0.6, 21), key=abs)
+_TELLING_DIGITS = 8
 _MARK = 0.3  # a piece that is lower than this share of the line is a comma or a speck
 
 
@@ -30,7 +31,9 @@ def learn_glyphs(samples: Sequence[tuple[str, Array]]) -> tuple[list[Glyph], flo
 
     Returns the glyphs, and how far they lean to the right for each pixel of height.
     """
-    slant = max(_SLANTS, key=lambda each: sum(_sharpness(mask, each) for _, mask in samples))
+    if not samples:
+        return [], 0.0
+    slant = _slant(samples)
     strips = [(label, *_upright(mask, slant)) for label, mask in samples]
     for label, strip, _ in strips:
         _drop_tall_marks(strip, len(label))
@@ -48,9 +51,28 @@ def learn_glyphs(samples: Sequence[tuple[str, Array]]) -> tuple[list[Glyph], flo
             shape = _trimmed(strip[:, start:stop])
             glyph = Glyph(digit, x - x.min() + shifts[y] - shifts[y.max()], y - y.min(), shape)
             same = [each for each in glyphs if each.digit == digit]
-            if len(same) < MAX_SHAPES and all(_unlike(each.upright, shape) for each in same):
+            if len(same) < MAX_SHAPES and all(unlike(each.upright, shape) for each in same):
                 glyphs.append(glyph)
     return glyphs, float(slant)
+
+
+def cut_apart(mask: Array, label: str | None, glyphs: list[Glyph]) -> list[Array]:
+    """Return the upright shape of each digit. With no label, it is cut at its gaps alone."""
+    strip, _ = _upright(mask, _slant([(label, mask)]) if label else 0.0)
+    _drop_tall_marks(strip, len(label or ""))
+    width = strip.any(axis=0).sum() / len(label or "0")
+    cuts = _cuts(label, strip, glyphs, width) if label else pieces_of(strip)
+    return [_trimmed(strip[:, start:stop]) for start, stop in cuts]
+
+
+def _slant(samples: Sequence[tuple[str, Array]]) -> float:
+    """The slant at which strokes are sharpest. A few 7s would pass for italics by that alone."""
+    if len(set("".join(label for label, _ in samples))) < _TELLING_DIGITS and all(
+        len(pieces_of(_upright(mask, 0.0)[0])) >= len(label) for label, mask in samples
+    ):
+        return 0.0
+    sharpness = sum(_sharpness(mask.tobytes(), mask.shape) for _, mask in samples)
+    return _SLANTS[np.argmax(sharpness)]
 
 
 def _upright(mask: Array, slant: float) -> tuple[Array, Array]:
@@ -61,7 +83,7 @@ def _upright(mask: Array, slant: float) -> tuple[Array, Array]:
     x = x - shifts[y]
     strip = np.zeros((len(mask), np.ptp(x) + 1), np.uint8)
     strip[y, x - x.min()] = 1
-    for start, stop in _pieces(strip):
+    for start, stop in pieces_of(strip):
         if strip[:, start:stop].any(axis=1).sum() < _MARK * len(strip):
             strip[:, start:stop] = 0
     return strip, shifts
@@ -69,7 +91,7 @@ def _upright(mask: Array, slant: float) -> tuple[Array, Array]:
 
 def _drop_tall_marks(strip: Array, digits: int) -> None:
     """Clear colons, slashes and plus signs, if there are more pieces than digits."""
-    pieces = _pieces(strip)
+    pieces = pieces_of(strip)
     line = Line(0, len(strip), len(strip) * 0.7, max(1, len(strip) / 8))
     for start, stop in pieces if len(pieces) > digits else ():
         y, x = np.nonzero(strip[:, start:stop])
@@ -77,8 +99,10 @@ def _drop_tall_marks(strip: Array, digits: int) -> None:
             strip[:, start:stop] = 0
 
 
-def _sharpness(mask: Array, slant: float) -> float:
-    return float((_upright(mask, slant)[0].sum(axis=0, dtype=int) ** 2).sum())
+@lru_cache(256)
+def _sharpness(data: bytes, shape: tuple[int, ...]) -> Array:
+    mask = _trimmed(np.frombuffer(data, np.uint8).reshape(shape))
+    return np.array([(_upright(mask, s)[0].sum(axis=0, dtype=int) ** 2).sum() for s in _SLANTS])
 
 
 def _trimmed(mask: Array) -> Array:
@@ -86,17 +110,17 @@ def _trimmed(mask: Array) -> Array:
     return mask[y.min() : y.max() + 1, x.min() : x.max() + 1]
 
 
-def _pieces(strip: Array) -> list[list[int]]:
+def pieces_of(strip: Array) -> list[list[int]]:
     """Return the start and stop of each stretch of columns that have ink."""
     edges = np.flatnonzero(np.diff(strip.any(axis=0), prepend=False, append=False))
     return edges.reshape(-1, 2).tolist()
 
 
 def _difficulty(label: str, strip: Array, known: set[str]) -> tuple[int, int, int]:
-    return len(_pieces(strip)) != len(label), len(set(label) - known), len(label)
+    return len(pieces_of(strip)) != len(label), len(set(label) - known), len(label)
 
 
-def _unlike(a: Array, b: Array) -> float:
+def unlike(a: Array, b: Array) -> float:
     """Return the share of ink that differs, with the left or the right sides together."""
     shape = max(len(a), len(b)), max(a.shape[1], b.shape[1])
     least = np.inf
@@ -110,7 +134,7 @@ def _unlike(a: Array, b: Array) -> float:
 
 def _cuts(label: str, strip: Array, glyphs: list[Glyph], width: float) -> list[list[int]]:
     """Return each digit's columns, such that known digits fit and little ink is cut through."""
-    if len(pieces := _pieces(strip)) == len(label):
+    if len(pieces := pieces_of(strip)) == len(label):
         return pieces
     inked = np.flatnonzero(strip.any(axis=0)).tolist()
     padded = np.pad(strip, ((0, 0), (0, 1)))
@@ -123,7 +147,7 @@ def _cuts(label: str, strip: Array, glyphs: list[Glyph], width: float) -> list[l
             return 0.5 * ((stop - start) / width - 1) ** 2 + 0.5 * through[stop - 1]
         shapes = [each for each in shapes if abs(each.shape[1] - stop + start) <= 2 + width / 4]
         piece = _trimmed(strip[:, start:stop])
-        return min((2 * _unlike(each, piece) for each in shapes), default=5.0)
+        return min((2 * unlike(each, piece) for each in shapes), default=5.0)
 
     @cache
     def best(done: int, first: int) -> tuple[float, list[list[int]]]:

@@ -21,10 +21,11 @@ from playglass.vision.view import Palette, View
 class Vision:
     """Sees what a profile describes, in frames of any size."""
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, real_time: bool = False) -> None:
+        """In `real_time`, new digits are learned on another thread, so that no frame waits."""
         self._profile = profile
         self.palette = palette = Palette(profile)
-        self.readings = Readings(profile, palette)
+        self.readings = Readings(profile, palette, real_time)
         self._objects, self._screens = Objects(profile, palette), Screens(profile, palette)
         self._subtracts = any(each.foreground for each in profile.objects.values())
         self._backdrops = defaultdict[int, Backdrop](lambda: Backdrop(profile))

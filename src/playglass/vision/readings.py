@@ -19,17 +19,17 @@ _BLANK = "its region is blank. If that stands for 0, add such a sample as 0.png"
 
 
 class Readings:
-    def __init__(self, profile: Profile, palette: Palette) -> None:
+    def __init__(self, profile: Profile, palette: Palette, real_time: bool) -> None:
         self._profile, self._bits = profile, palette.bits
         self._classes = list(profile.objects)
         self.digits = {
-            name: DigitReader(each.digits, palette, profile.game.size)
+            name: DigitReader(each.digits, palette, profile.game.size, real_time)
             for name, each in profile.readings.items()
             if each.digits
         }
         self._notations = {n: Notation(r.field, r.decimals) for n, r in profile.readings.items()}
         for name, reader in self.digits.items():
-            for text in reader.sample_texts:
+            for text in reader.lessons.decoder.sample_texts:
                 with contextlib.suppress(Unreadable):
                     self._notations[name].value(str(text))
         self.reasons: dict[str, str] = {}

@@ -20,6 +20,7 @@ COLUMN = 8
 """The recogniser gives one verdict for this many columns of the scaled line."""
 ALPHABET = "\0" + "".join(map(chr, range(32, 127)))
 """What we let it read. The first stands for no character."""
+_FOLDED = dict.fromkeys("Øø∅Θθ□口", "0") | {"×": "x", "€": "$", "£": "$", "¥": "$"}
 
 
 class Text(NamedTuple):
@@ -39,7 +40,9 @@ def probabilities(line: Array) -> Array:
     """Return [columns, ALPHABET] for one line of text, which is BGR [H, W, 3]."""
     width = max(2, round(line.shape[1] * HEIGHT / len(line) / COLUMN)) * COLUMN
     way = cv2.INTER_AREA if len(line) > HEIGHT else cv2.INTER_LINEAR
-    return _run("rec", cv2.resize(line, (width, HEIGHT), interpolation=way))[:, _outputs()]
+    chances = _run("rec", cv2.resize(line, (width, HEIGHT), interpolation=way))
+    outputs, folding = _outputs()
+    return chances[:, outputs] @ folding
 
 
 def recognise(line: Array) -> Text:
@@ -60,9 +63,14 @@ def _run(model: str, picture: Array) -> Array:
 
 
 @cache
-def _outputs() -> list[int]:
+def _outputs() -> tuple[list[int], Array]:
+    """Return the model's outputs that we use, and the matrix that takes them to the alphabet."""
     known = ["\0", *_session("rec").get_modelmeta().custom_metadata_map["character"].splitlines()]
-    return [[*known, " "].index(character) for character in ALPHABET]
+    places = {character: index for index, character in enumerate([*known, " "])}
+    meant = dict(zip(ALPHABET, ALPHABET, strict=True)) | _FOLDED
+    used = [character for character in meant if character in places]
+    folding = np.eye(len(ALPHABET), dtype=np.float32)[[ALPHABET.index(meant[c]) for c in used]]
+    return [places[character] for character in used], folding
 
 
 @cache

@@ -1,0 +1,138 @@
+"""Where numbers seem to stand, and the words that stand by them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from playglass.compiled import Array
+from playglass.discovery.numbers.film import Film
+from playglass.discovery.numbers.shapes import Row
+from playglass.discovery.text import Box, text_boxes
+from playglass.vision.digits import TURNS
+from playglass.vision.recogniser import recognise
+from playglass.vision.teacher import find_numbers
+
+_TEXT_FRAMES, _MOST_ROWS, _MOST_LINES = 4, 80, 40
+_PART = re.compile(
+    r"(?P<word>[12]UP|(?:[^0-9]|(?<![0-9])[015](?=[A-Za-z]{2}))*[A-Za-z]{2}[^0-9]*)"
+    r"|[0-9Oo](?:[.,:'/]?[0-9Oo])*"
+)
+
+
+class Spot(NamedTuple):
+    """Some text in one frame."""
+
+    text: str
+    box: Box
+    frame: int
+    reads: str = "right"
+    is_detected: bool = False
+    """The text detector found it."""
+
+
+def read_spots(film: Film) -> tuple[list[Spot], list[Spot]]:
+    """Return the numbers and the words that the text detector finds."""
+    numbers, words, read = list[Spot](), list[Spot](), set[bytes]()
+    for index in film.spread(_TEXT_FRAMES):
+        picture = cv2.cvtColor(film.frames[index], cv2.COLOR_BGRA2BGR)
+        for box in text_boxes(picture)[:_MOST_LINES]:
+            x, y, width, height = box
+            if (crop := picture[y : y + height, x : x + width]).tobytes() not in read:
+                read.add(crop.tobytes())
+                for is_word, spot in _parts(crop, box, index):
+                    (words if is_word else numbers).append(spot)
+    return numbers, words
+
+
+def _parts(crop: Array, box: Box, frame: int) -> Iterator[tuple[bool, Spot]]:
+    x, y, width, height = box
+    ways = ("up", "down") if height > 2 * width else ("right",)
+    texts = {way: recognise(np.ascontiguousarray(np.rot90(crop, TURNS[way]))) for way in ways}
+    reads = max(texts, key=lambda way: texts[way].confidence)
+    text, confidence, centres = texts[reads]
+    length, thickness = (width, height) if reads == "right" else (height, width)
+    for match in _PART.finditer(text) if confidence > 0.4 else ():
+        first, last = centres[match.start()] * length, centres[match.end() - 1] * length
+        start, stop = max(0, round(first - thickness / 3)), min(length, round(last + thickness / 3))
+        part = {
+            "right": (x + start, y, stop - start, height),
+            "down": (x, y + start, width, stop - start),
+            "up": (x, y + height - stop, width, stop - start),
+        }[reads]
+        yield bool(match["word"]), Spot(match[0].strip(), part, frame, reads, True)
+
+
+def row_spots(places: list[list[Row]]) -> list[Spot]:
+    """Return the numbers among rows of shapes. The detector misses lone and odd digits."""
+    choices = []
+    for rows in places:
+        if rows := [row for row in rows if _has_strokes(row.mask) and len(row.parts) <= 12]:
+            looks = {row.mask.tobytes(): row for row in rows}
+            choices.append((len(looks) > 1, len({row.frame for row in rows}), list(looks.values())))
+    spots = []
+    for *_, looks in sorted(choices, key=lambda each: each[1] + 3 * each[0], reverse=True)[
+        :_MOST_ROWS
+    ]:
+        for row in sorted(looks, key=lambda row: -len(row.parts))[:: max(1, len(looks) - 1)]:
+            x, y, _, height = row.box
+            for (start, stop), digits, _, _, confidence, *_ in find_numbers(row.mask):
+                if digits and confidence > 0.3:
+                    spots.append(Spot(digits, (x + start, y, stop - start, height), row.frame))
+    return spots
+
+
+def _has_strokes(mask: Array) -> bool:
+    """Every digit but 1 has a column that crosses two strokes, as no dot or brick does."""
+    return bool((np.diff(mask.astype(np.int8), axis=0, prepend=0) == 1).sum(axis=0).max() >= 2)
+
+
+def upright(box: Box, reads: str, size: tuple[int, int]) -> Box:
+    """Return where a box lies once a frame of that size is turned so that it reads to the right."""
+    x, y, width, height = box
+    return {
+        "right": box,
+        "up": (size[1] - y - height, x, height, width),
+        "down": (y, size[0] - x - width, height, width),
+    }[reads]
+
+
+def turned_back(box: Box, reads: str, size: tuple[int, int]) -> Box:
+    return upright(box, {"up": "down", "down": "up"}.get(reads, reads), size[::-1])
+
+
+def shared(a: Box, b: Box, axis: int) -> float:
+    """Return how much of the shorter of two boxes lies beside the other: along x (0) or y (1)."""
+    both = min(a[axis] + a[axis + 2], b[axis] + b[axis + 2]) - max(a[axis], b[axis])
+    return both / max(1, min(a[axis + 2], b[axis + 2]))
+
+
+def overlap(a: Box, b: Box | None) -> bool:
+    return b is not None and shared(a, b, 0) > 0.3 and shared(a, b, 1) > 0.5
+
+
+def labels_of(box: Box, words: list[Box], numbers: list[Box]) -> list[int]:
+    """Return the words that may name a number: to its left, above it, to its right, below it."""
+    x, y, width, height = box
+    found = []
+    for index, word in enumerate(words):
+        left, right = x - word[0] - word[2], word[0] - x - width
+        above, below = y - word[1] - word[3], word[1] - y - height
+        if shared(box, word, 1) > 0.5:
+            low, high = sorted((x + width / 2, word[0] + word[2] / 2))
+            if any(
+                shared(box, other, 1) > 0.5
+                and shared(box, other, 0) < 0.3
+                and low < other[0] + other[2] / 2 < high
+                for other in numbers
+            ):
+                continue
+            if word[0] < x - height / 2 and left < 12 * height:
+                found.append((max(0, left) / height / 4, index))
+            elif word[0] > x and right < 1.5 * height:
+                found.append((4.0, index))
+        elif shared(box, word, 0) > -0.2 and max(above, below) < 1.5 * height:
+            found.append((1 + above / height if above > below else 5.0, index))
+    return [index for _, index in sorted(found)]

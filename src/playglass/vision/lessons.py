@@ -1,0 +1,243 @@
+"""All that is known of one number's looks, and how more is learned. Each lesson makes a new one."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import TypeAlias
+
+import numpy as np
+
+from playglass.compiled import Array
+from playglass.profile.readings import MAX_SAMPLES
+from playglass.vision.decoder import Decoder, digits_of
+from playglass.vision.glyphs import MAX_SHAPES, cut_apart
+from playglass.vision.inks import ink_of, likely_inks
+from playglass.vision.lines import (
+    Span,
+    columns_of,
+    fits,
+    line_at,
+    main_rows,
+    rows_of,
+    tall_pieces,
+    within,
+)
+from playglass.vision.numbers import Unreadable
+from playglass.vision.panel import COVERED, Panel
+from playglass.vision.placing import Placing, after_label, number_at
+from playglass.vision.samples import Sample
+from playglass.vision.teacher import Token, find_numbers, namings
+
+AnyInk: TypeAlias = Callable[[Array], Array]
+"""From a crop to its mask."""
+
+MOST_SHAPES = 10 * MAX_SHAPES
+_CONTESTED_SIGHTINGS, _MOST_TRIED = 4, 3
+_LABEL = re.compile(r"[A-Za-z].*[A-Za-z]|[$x#%:]")
+
+
+class Lessons:
+    def __init__(
+        self,
+        samples: Sequence[Sample],
+        colour: AnyInk | None,
+        label: Array | None = None,
+        columns: Span = (0, 2**31),
+    ) -> None:
+        """`label` is the mask of what the number follows, and `columns` about where it stands."""
+        self.samples, self._colour, self._label = list(samples), colour, label
+        self.alone = label is not None or any(sample.beside is None for sample in samples)
+        """Whether all the ink in its region, or after its label, is taken for the number."""
+        self._columns = columns if self.alone or not samples else _round_about(samples[-1])
+        self.inks = [colour] if colour else _inks_of(samples)
+        self._panel = self._learn_panel()
+        self.decoder = Decoder([(s.name, s.number) for s in samples], self._panel is not None)
+        self._placing = None
+        if not self.alone and (shapes := [g.upright.shape for g in self.decoder.glyphs]):
+            heights, widths = zip(*shapes, strict=True)
+            self._placing = Placing(samples, int(np.median(heights)), max(widths))
+        self._isolated = lru_cache(256)(self._isolate)
+
+    def cells(self, crop: Array, ink: AnyInk) -> Array:
+        """Return what the decoder is to read: the number's ink, and what may cover it."""
+        mask = ink(crop)
+        span = (0, None) if self._label is None else after_label(self._label, mask)
+        if span is None:
+            raise Unreadable("no number follows its label")
+        cells = self._isolated(mask.tobytes(), mask.shape).copy()
+        if self._placing and cells.any():  # the decoder's work grows with the width
+            (start, stop), room = columns_of(cells), self._placing.glyph_width * 3 // 2
+            span = max(0, start - room), stop + room
+        if self._panel is not None and ink == self.inks[0]:
+            self._panel.mark_covered(crop, mask)
+            covered = mask == COVERED
+            if not (self._placing and cells.any()) or _may_hide(
+                cells, covered, self._placing.glyph_width
+            ):
+                cells[covered] = COVERED
+        return cells[:, slice(*span)]
+
+    def shows(self, mask: Array) -> bool:
+        """Whether ink of about the number's height stands where the number should."""
+        number = self._isolated(mask.tobytes(), mask.shape)
+        if not (self._placing and number.any()):
+            return bool(number.any())
+        return bool(0.7 < np.ptp(rows_of(number)) / self._placing.height < 1.6)
+
+    def other_inks(self, crop: Array) -> dict[AnyInk, Array]:
+        """Return what else the number may be written in, with the masks."""
+        masks = {} if self._colour else likely_inks(crop, self._columns)
+        return {ink: mask for ink, mask in masks.items() if self.shows(mask)}
+
+    def forgotten(self) -> "Lessons":
+        return Lessons([], self._colour, self._label)
+
+    def after_study(
+        self, crop: Array, inks: dict[AnyInk, Array], sightings: Counter[bytes], least: int
+    ) -> "Lessons | None":
+        """Return lessons that read this crop too. Its new shapes must have `least` sightings."""
+        if len(self.samples) >= MAX_SAMPLES or len(self.decoder.glyphs) >= MOST_SHAPES:
+            return None
+        counted: set[bytes] = set()
+        inks = {ink: mask for ink, mask in inks.items() if not self._is_touched(crop, ink, mask)}
+        for _, guess, number, beside in self.locate(crop, inks):
+            for naming in namings(number, guess, self.decoder.glyphs):
+                shapes = {shape.tobytes() + bytes(len(shape)) for shape in naming.new_shapes}
+                sightings.update(shapes - counted)
+                counted |= shapes
+                needed = _CONTESTED_SIGHTINGS if naming.contested else least
+                if any(sightings[shape] < needed for shape in shapes):
+                    return None
+                if better := self._with(Sample(naming.digits, crop, number, beside)):
+                    return better
+        return None
+
+    def _with(self, sample: Sample) -> "Lessons | None":
+        """Return the lessons with one more sample, if all are then read as they are named."""
+        better = Lessons([*self.samples, sample], self._colour, self._label)
+        if better.decoder.misread:
+            return None
+        return better if any(better._reads(sample, ink) for ink in better.inks) else None
+
+    def locate(
+        self, crop: Array, inks: dict[AnyInk, Array]
+    ) -> Iterator[tuple[AnyInk, str, Array, Array]]:
+        """Yield (ink, guess of the digits, number, words beside it), the likeliest first."""
+        found = []
+        for ink, mask in inks.items():
+            if self._label is not None:
+                mask = within(mask, after_label(self._label, mask) or (0, 0))
+            rows = self._placing.rows(mask) if self._placing else main_rows(mask)
+            if rows and (token := self._choose(line := line_at(mask, rows), rows)):
+                number = number_at(line, rows, token.columns, _limits(token))
+                beside = within(line, (token.label_start, token.group[1])) & (1 - number)
+                found += [(token, ink, number, beside)] * bool(number.any())
+        votes = Counter(token.digits for token, *_ in found)
+
+        def merit(each: tuple[Token, AnyInk, Array, Array]) -> float:
+            """Writing stands out more than its shadow does, and few colours let in few sprites."""
+            token, _, number, _ = each
+            whole = len(cut_apart(number, None, [])) == len(token.digits)
+            box = crop[:, slice(*columns_of(number)), :3], crop[number > 0, :3]
+            contrast = np.abs(np.median(box[0], axis=(0, 1)) - box[1].mean(axis=0)).max() / 255
+            agreed, length = votes[token.digits] > 1, min(4, len(token.digits))
+            return float(2 * token.confidence + whole + agreed + length / 2 + 2 * contrast)
+
+        for token, ink, number, beside in sorted(found, key=lambda each: -round(merit(each) * 20))[
+            :_MOST_TRIED
+        ]:
+            yield ink, token.digits, number, beside
+
+    def _choose(self, mask: Array, rows: Span) -> Token | None:
+        band, placing = mask[slice(*rows)], self._placing
+        if placing and not any(fits(mask[:, slice(*p)], rows) for p in tall_pieces(band)):
+            return None
+        tokens = find_numbers(band, placing.glyph_width if placing else 0)
+        if self.alone:
+            whole = len(tokens) == 1 and tokens[0].columns == tokens[0].group
+            return tokens[0] if whole and not tokens[0].before else None
+        if placing is None:
+            middle = np.clip(self._columns, 0, mask.shape[1]).mean()
+            return min(
+                tokens,
+                key=lambda t: max(t.columns[0] - middle, middle - t.columns[1]),
+                default=None,
+            )
+        known = np.flatnonzero(placing.number_in(mask).any(axis=0))
+        for token in sorted(tokens, key=lambda token: -placing.overlap(token.columns)):
+            here = len(known) and token.columns[0] <= known[0] < token.columns[1]
+            if (here or placing.overlap(token.columns) > 0) and self._has_fair_company(mask, token):
+                return token
+        return None
+
+    def _has_fair_company(self, mask: Array, token: Token) -> bool:
+        """What stands close by must be a word or a fixture. Otherwise it may be a spoilt digit."""
+        first = self.samples[0]
+        fixed = self.inks[0](first.crop) > first.number
+        sides = (token.group[0], token.columns[0]), (token.columns[1], token.group[1])
+        return all(
+            _LABEL.search(text)
+            or (within(mask, side) > fixed).sum() <= 0.1 * within(mask, side).sum()
+            for side, text in zip(sides, (token.before, token.behind), strict=True)
+        )
+
+    def _learn_panel(self) -> Panel | None:
+        masks = [(sample, self.inks[0](sample.crop)) for sample in self.samples]
+        own = [(s, mask) for s, mask in masks if (s.number & mask).sum() > s.number.sum() / 2]
+        if (
+            len(own) > 1
+            and not self.alone
+            and (first := Panel.learn([own[0][0].crop], [own[0][1]]))
+        ):
+            if any(_lies_on(s.number, first.strangers(s.crop, mask)) for s, mask in own[1:]):
+                return None
+        return Panel.learn([s.crop for s, _ in own], [mask for _, mask in own]) if own else None
+
+    def _strangers(self, crop: Array, ink: AnyInk) -> Array:
+        if self._panel is None or ink != self.inks[0]:
+            return np.zeros(crop.shape[:2], bool)
+        return self._panel.strangers(crop, ink(crop))
+
+    def _reads(self, sample: Sample, ink: AnyInk) -> bool:
+        try:
+            return digits_of(self.decoder.read(self.cells(sample.crop, ink))) == sample.name
+        except Unreadable:
+            return False
+
+    def _isolate(self, data: bytes, shape: tuple[int, ...]) -> Array:
+        mask = np.frombuffer(data, np.uint8).reshape(shape)
+        return self._placing.number_in(mask) if self._placing else mask
+
+
+def _lies_on(number: Array, strangers: Array) -> bool:
+    """Whether they show through the gaps of some glyph."""
+    rows = slice(*rows_of(number))
+    return any(
+        strangers[rows, start:stop].sum() > max(3, 0.3 * (number[rows, start:stop] == 0).sum())
+        for start, stop in tall_pieces(number[rows])
+    )
+
+
+def _round_about(sample: Sample) -> Span:
+    (start, stop), height = columns_of(sample.number), np.ptp(rows_of(sample.number))
+    return start - height, stop + height
+
+
+def _inks_of(samples: Sequence[Sample]) -> list[AnyInk]:
+    """Return the inks that give the samples' masks."""
+    inks: list[AnyInk] = []
+    for sample in samples:
+        box = slice(*rows_of(sample.number)), slice(*columns_of(sample.number))
+        if not any((ink(sample.crop) == sample.number)[box].all() for ink in inks):
+            masks = likely_inks(sample.crop, _round_about(sample))
+            own = ink_of(sample.crop[sample.number > 0])
+            masks[own] = own(sample.crop)
+            inks.append(min(masks, key=lambda ink: (masks[ink] ^ sample.number)[box].sum()))
+    return list(dict.fromkeys(inks))
+
+
+def _limits(token: Token) -> Span:
+    """The words beside a number are no part of it."""
+    (start, stop), (left, right) = token.columns, token.group
+    return start if left < start else 0, stop if stop < right else 2**31
