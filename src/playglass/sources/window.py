@@ -35,7 +35,7 @@ class WindowSource:
         self.on_frame: Callable[[float], None] | None = None
         self.hindrance: str | None = None
         """Why play is suspended until the user does something."""
-        self.vision = Vision(profile)
+        self.vision = Vision(profile, real_time=True)
         self.vision.warm_up()
         self.copies = [
             Copy(profile, desktop, self.vision, self.scene, row, clock.speed)

@@ -126,7 +126,7 @@ class NumberForm(Form, frozen=True):
         region = old.region if old and self.box is None else self.region(profile, "the number")
         crop, folder = (
             cut(frames[0], region, profile.game.size),
-            old.samples if old else f"{edit.pictures}/{self.name}",
+            (old and old.samples) or f"{edit.pictures}/{self.name}",
         )
         if old is None:
             ink = _add_colour(
@@ -136,8 +136,11 @@ class NumberForm(Form, frozen=True):
                 f"readings.{self.name}",
                 {"digits": {"colour": ink, "region": region, "samples": folder}},
             )
-        elif region != old.region:
-            edit.set(f"readings.{self.name}.digits.region", region)
+        else:
+            if old.samples is None:
+                edit.set(f"readings.{self.name}.digits.samples", folder)
+            if region != old.region:
+                edit.set(f"readings.{self.name}.digits.region", region)
         edit.add_picture(folder, self.value, as_png(crop))
         return f"Learned {self.value}."
 

@@ -47,9 +47,9 @@ class Decoder:
             self._learn_layout([name for name, _ in samples])
         self._remembered = lru_cache(256)(self._decode)  # a number changes far less than a frame
 
-    def read(self, cells: Array) -> str:
+    def read(self, cells: Array, exact: bool = False) -> str:
         """Return the digits and marks as text, which is empty if there is no ink."""
-        if isinstance(text := self._remembered(cells.tobytes(), cells.shape), Unreadable):
+        if isinstance(text := self._remembered(cells.tobytes(), cells.shape, exact), Unreadable):
             raise Unreadable(*text.args)
         return text
 
@@ -64,7 +64,7 @@ class Decoder:
         if len(leads) == 1 and len(names) > 1 and all(name[0].isdigit() for name in names):
             self._ornament = leads.pop().strip("0123456789")
 
-    def _decode(self, data: bytes, shape: tuple[int, ...]) -> str | Unreadable:
+    def _decode(self, data: bytes, shape: tuple[int, ...], exact: bool = False) -> str | Unreadable:
         """The fault is returned, so that the cache keeps it too."""
         cells, shapes = np.frombuffer(data, np.uint8).reshape(shape), self._font.shapes
         if not (cells == INK).any():
@@ -74,11 +74,11 @@ class Decoder:
         room = 2 * int(max(shapes["right"].max(), shapes["height"].max()) + 1)
         cells = np.pad(cells, ((2, 2), (room, room)))
         try:
-            return self._text(cells, Fit(self._font, cells))
+            return self._text(cells, Fit(self._font, cells), exact)
         except Unreadable as fault:
             return fault.with_traceback(None)
 
-    def _text(self, cells: Array, fit: Fit) -> str:
+    def _text(self, cells: Array, fit: Fit, exact: bool) -> str:
         placed = [glyph for glyph in fit.placed if self._is_sure(cells, fit, glyph)]
         if not 0 < len(placed) <= MAX_DIGITS:
             raise self._misfit()
@@ -93,7 +93,7 @@ class Decoder:
         centres = [glyph.x + glyph.width / 2 for glyph in placed]
         pitches = [np.inf, *np.diff(centres).tolist(), np.inf]
         text = ""
-        for gap, pixels in enumerate(self._leftovers(cells, left, placed, line)):
+        for gap, pixels in enumerate(self._leftovers(cells, left, placed, line, exact)):
             mark = self._mark(pixels, gap, placed, line, pitches[gap])
             if mark and (left[:, pixels[2]] == COVERED).any():
                 raise Unreadable("something covers it")
@@ -123,7 +123,7 @@ class Decoder:
         return fit.margin(glyph) >= max(0.9, float(wrong))
 
     def _leftovers(
-        self, cells: Array, left: Array, placed: list[Placed], line: Line
+        self, cells: Array, left: Array, placed: list[Placed], line: Line, exact: bool
     ) -> list[Array]:
         """Return the upright x, the y and the column of the ink before each digit and after all.
 
@@ -149,7 +149,7 @@ class Decoder:
                 raise self._misfit()
         for glyph, more in zip(placed, extra, strict=True):
             under = cells[glyph.pixels]
-            if len(self.digits) < 10 and self._pitch < np.inf:
+            if exact or (len(self.digits) < 10 and self._pitch < np.inf):
                 misfit = more + np.count_nonzero(under != INK) > _MISFIT_UNTAUGHT * len(under)
             else:  # over a busy background, what covers a digit only seems to take ink away
                 lacking = np.count_nonzero(under == EMPTY) * (more > 0 or self._sees_cover)

@@ -98,7 +98,7 @@ class DigitReader:
             return "" if blank else Unreadable("no number has been made out in its region yet")
         for ink in self._inks_to_try(crop, lessons):
             try:
-                found.append(lessons.decoder.read(lessons.cells(crop, ink)))
+                found.append(lessons.read(crop, ink))
             except Unreadable as fault:
                 found.append(fault.with_traceback(None))
             if found[-1] and isinstance(found[-1], str):

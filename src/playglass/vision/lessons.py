@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import TypeAlias
 
+import cv2
 import numpy as np
 
 from playglass.compiled import Array
@@ -24,7 +26,7 @@ from playglass.vision.lines import (
     within,
 )
 from playglass.vision.numbers import Unreadable
-from playglass.vision.panel import COVERED, Panel
+from playglass.vision.panel import COVERED, INK, Panel
 from playglass.vision.placing import Placing, after_label, number_at
 from playglass.vision.samples import Sample
 from playglass.vision.teacher import Token, find_numbers, namings
@@ -59,7 +61,17 @@ class Lessons:
             self._placing = Placing(samples, int(np.median(heights)), max(widths))
         self._isolated = lru_cache(256)(self._isolate)
 
-    def cells(self, crop: Array, ink: AnyInk) -> Array:
+    def read(self, crop: Array, ink: AnyInk) -> str:
+        cells = self._cells(crop, ink)
+        try:
+            return self.decoder.read(cells)
+        except Unreadable:
+            number = (cells == INK).astype(np.uint8)
+            if self.alone or not (number.any() and _shows_through(number, cells == COVERED)):
+                raise
+            return self.decoder.read(number, exact=True)  # whole glyphs must lie on top of it
+
+    def _cells(self, crop: Array, ink: AnyInk) -> Array:
         """Return what the decoder is to read: the number's ink, and what may cover it."""
         mask = ink(crop)
         span = (0, None) if self._label is None else after_label(self._label, mask)
@@ -185,23 +197,18 @@ class Lessons:
     def _learn_panel(self) -> Panel | None:
         masks = [(sample, self.inks[0](sample.crop)) for sample in self.samples]
         own = [(s, mask) for s, mask in masks if (s.number & mask).sum() > s.number.sum() / 2]
-        if (
-            len(own) > 1
-            and not self.alone
-            and (first := Panel.learn([own[0][0].crop], [own[0][1]]))
-        ):
-            if any(_lies_on(s.number, first.strangers(s.crop, mask)) for s, mask in own[1:]):
-                return None
         return Panel.learn([s.crop for s, _ in own], [mask for _, mask in own]) if own else None
 
-    def _strangers(self, crop: Array, ink: AnyInk) -> Array:
+    def _is_touched(self, crop: Array, ink: AnyInk, mask: Array) -> bool:
+        """Whether something strange lies against the number, so its glyphs may not be whole."""
         if self._panel is None or ink != self.inks[0]:
-            return np.zeros(crop.shape[:2], bool)
-        return self._panel.strangers(crop, ink(crop))
+            return False
+        near = cv2.dilate(self._isolated(mask.tobytes(), mask.shape), np.ones((3, 3), np.uint8))
+        return bool(np.count_nonzero(near & self._panel.strangers(crop, mask)) > 1)
 
     def _reads(self, sample: Sample, ink: AnyInk) -> bool:
         try:
-            return digits_of(self.decoder.read(self.cells(sample.crop, ink))) == sample.name
+            return digits_of(self.read(sample.crop, ink)) == sample.name
         except Unreadable:
             return False
 
@@ -210,12 +217,23 @@ class Lessons:
         return self._placing.number_in(mask) if self._placing else mask
 
 
-def _lies_on(number: Array, strangers: Array) -> bool:
-    """Whether they show through the gaps of some glyph."""
+def _may_hide(number: Array, covered: Array, width: int) -> bool:
+    """Whether what is there in another colour could lie over some of the number."""
+    rows, (start, stop) = slice(*rows_of(number)), columns_of(number)
+    ink, other = number[rows], covered[rows]
+    edges = [(max(0, start - width - 1), start), (stop, stop + width + 1)]
+    gaps = [(a[1], b[0]) for a, b in pairwise(tall_pieces(ink)) if b[0] - a[1] >= width]
+    return _shows_through(number, covered) or any(
+        other[:, a:b].sum() > 0.5 * len(ink) * (b - a) for a, b in edges + gaps
+    )
+
+
+def _shows_through(number: Array, covered: Array) -> bool:
+    """Whether another colour is seen in the gaps of some glyph."""
     rows = slice(*rows_of(number))
     return any(
-        strangers[rows, start:stop].sum() > max(3, 0.3 * (number[rows, start:stop] == 0).sum())
-        for start, stop in tall_pieces(number[rows])
+        covered[rows, a:b].sum() > max(2, 0.2 * (number[rows, a:b] == 0).sum())
+        for a, b in tall_pieces(number[rows])
     )
 
 

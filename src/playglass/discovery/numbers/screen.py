@@ -197,14 +197,14 @@ def _follow(film: Film, spot: Spot, region: Box, label: str) -> Iterator[Shown]:
     columns = start, start + spot.box[2 if spot.reads == "right" else 3]
     if not reader.begin(_crop(film, spot.frame, region), columns):
         return
-    reader.least_sightings, credit, reader.credit = 2, reader.credit, _TRIAL_FAILURES
+    reader.least_sightings, reader.credit = 2, _TRIAL_FAILURES
     trial = [_crop(film, index, region) for index in film.spread(_TRIAL_FRAMES)]
     if (
         np.mean([bool(text) for text in _texts(reader, trial)]) < _LEAST_READABLE / 2
         and len(reader.digits) < 3
     ):
         return
-    reader.credit = credit
+    reader.credit = _TRIAL_FAILURES + 2 * len(reader.digits)
     crops = [_crop(film, index, region) for index in range(len(film.frames))]
     _texts(reader, crops)
     reader.credit = 0
