@@ -25,6 +25,16 @@ SMALL = {"train.algo": "ppo", "train.instances": 4, "ppo.rollout_steps": 16, "ne
 """Overrides that make a training of `spaceprox` take a moment, with 64 steps a cycle."""
 
 
+class FakeClock:
+    time_s, speed = 0.0, 1
+
+    def now(self):
+        return self.time_s
+
+    def sleep_until(self, time_s):
+        self.time_s = max(self.time_s, time_s)
+
+
 def new_game(seed=0):
     game = Simulation(1, 1)
     game.begin(0, seed)

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from playglass.envs.vector import make_vec as make_vec
     from playglass.policy.loading import load as load
     from playglass.studio.launch import open_studio as open_studio
+    from playglass.workflows.discover import discover as discover
     from playglass.workflows.doctor import doctor as doctor
     from playglass.workflows.evaluate import evaluate as evaluate
+    from playglass.workflows.from_command import discover_and_train as discover_and_train
     from playglass.workflows.listing import list_profiles as list_profiles
     from playglass.workflows.play import play as play
     from playglass.workflows.probe import probe as probe
@@ -40,6 +42,8 @@ _HOMES = {
     "make_vec": "envs.vector",
     "load_profile": "checkup.loading",
     "open_studio": "studio.launch",
+    "discover": "workflows.discover",
+    "discover_and_train": "workflows.from_command",
     "doctor": "workflows.doctor",
     "record": "workflows.record",
     "evaluate": "workflows.evaluate",

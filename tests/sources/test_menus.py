@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import TOY_PROFILE
+from helpers import TOY_PROFILE, FakeClock
 
 from playglass import load_profile
 from playglass.errors import GameError
@@ -18,16 +18,6 @@ MENUS = {
     "endings": {"exit": False, "over": {"kind": "screen", "screen": "over"}},
 }
 LEAVES = {"start": "enter", "over": "r", "paused": "p"}
-
-
-class FakeClock:
-    time_s, speed = 0.0, 1
-
-    def now(self):
-        return self.time_s
-
-    def sleep_until(self, time_s):
-        self.time_s = max(self.time_s, time_s)
 
 
 class FakeDesktop:

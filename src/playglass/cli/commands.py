@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import playglass
+from playglass.cli import discovering as hint
 from playglass.cli import options as opt
 from playglass.cli.app import app, emit
 from playglass.errors import PlayglassError
@@ -17,8 +18,9 @@ def list_(as_json: opt.Json = False) -> None:
     emit({"profiles": playglass.list_profiles()}, as_json, "profiles")
 
 
-@app.command()
+@app.command(cls=hint.WithCommand)
 def train(
+    context: Context,
     profile: Annotated[str | None, opt.PROFILE] = None,
     source: opt.Source = None,
     algo: Annotated[
@@ -56,9 +58,20 @@ def train(
         bool,
         Option("--eval/--no-eval", help="Afterwards, promote a snapshot, judge it and report."),
     ] = True,
+    keys: hint.Keys = None,
+    start: hint.Start = None,
+    score: hint.Score = None,
+    recording: hint.Recording = None,
+    play_myself: hint.PlayMyself = False,
     as_json: opt.Json = False,
 ) -> None:
-    """Train a policy. Ctrl-C saves it and stops."""
+    """Train a policy, on a profile or on any game: playglass train --minutes 10 -- ./my-game
+
+    Ctrl-C saves it and stops.
+    """
+    hints = {"command": hint.command_of(context), "keys": keys, "start": start, "score": score}
+    game: dict[str, Any] = hints | {"recording": recording, "play_myself": play_myself or None}
+    game = {key: value for key, value in game.items() if value is not None}
     given: dict[str, Any] = {
         "source": source,
         "algo": algo,
@@ -69,13 +82,21 @@ def train(
     given |= {"init": init, "demos": demos, "speed": speed, "pause": pause or None}
     chosen: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     sets = [*opt.overrides(sets, attach), *["selfplay.enabled=true"] * self_play]
-    if resume is not None and (chosen or sets or profile):
+    if resume is not None and (chosen or sets or profile or game):
         raise PlayglassError(
             "A resumed run keeps its own profile and settings. Give --resume only --minutes, "
             "--steps or --device."
         )
-    if resume is None and profile is None:
-        raise PlayglassError("Name a profile, as in: playglass train spaceprox")
+    if not (resume or profile or attach or game.keys() & {"command", "recording"}):
+        raise PlayglassError(
+            "Name a profile, as in: playglass train spaceprox. Or give a game's command, as in: "
+            "playglass train -- ./my-game"
+        )
+    if profile is not None and game:
+        raise PlayglassError(
+            "A command and hints are for a game that has no profile. Leave them out, or fill the "
+            "profile in first: playglass discover PROFILE"
+        )
     if profile is not None:
         playglass.load_profile(profile, sets)  # a mistake is told before anything slow is loaded
     from playglass.cli.progress import TrainingDisplay
@@ -83,11 +104,12 @@ def train(
     with TrainingDisplay() as display:
         chosen |= {"minutes": minutes, "steps": steps, "evaluate": evaluate, "listener": display}
         chosen["device"] = device
-        run = (
-            playglass.train(profile, overrides=sets, **chosen)
-            if profile
-            else playglass.resume(str(resume), **chosen)
-        )
+        if resume:
+            run = playglass.resume(resume, **chosen)
+        elif profile:
+            run = playglass.train(profile, overrides=sets, **chosen)
+        else:
+            run = playglass.discover_and_train(overrides=sets, **game, **chosen)
     page = str(run.path / "report.html") if evaluate else None
     emit(
         {"run": str(run.path), "report": page, "algo": run.facts["algo"], **run.summary},

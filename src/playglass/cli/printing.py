@@ -130,6 +130,23 @@ def diagnosis(result: Result) -> None:
     )
 
 
+def finding_lines(result: Result) -> list[str]:
+    return [
+        f"{'sure' if each['sure'] else 'UNSURE':6}  {each['name']:7}  {each['detail']}"
+        for each in result["findings"]
+    ]
+
+
+def discovery(result: Result) -> None:
+    _say("\n".join([*finding_lines(result), ""]))
+    if result["picture"]:
+        _say(f"{'Picture:' if result['ok'] else 'It saw:':9}  {result['picture']}")
+    _say(f"Profile:   {result['profile']}")
+    if result["ok"]:
+        demos = f" --demos {_quoted(Path(result['recording']))}" if result["recording"] else ""
+        _say(f"Train it:  playglass train {_quoted(Path(result['profile']))}{demos} --minutes 10")
+
+
 def recording_began(profile: Any) -> None:
     key = profile.window.stop_key.upper()
     console(stderr=True).print(f"Recording while the game has the focus. {key} or Ctrl-C stops.")

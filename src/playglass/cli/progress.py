@@ -1,12 +1,13 @@
 """The live display of a training, on standard error."""
 
-from typing import Self
+from typing import Any, Self
 
 from rich.console import Group
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
+from playglass.cli import printing
 from playglass.cli.terminal import console
 from playglass.evaluation.metrics import Metrics
 from playglass.reports.wording import number
@@ -61,6 +62,10 @@ class TrainingDisplay(Listener):
     def checking(self, what: str) -> None:
         self._live.stop()
         self._out.print(f"{what}...")
+
+    def discovered(self, result: dict[str, Any]) -> None:
+        if result["ok"]:
+            self._out.print(*printing.finding_lines(result), sep="\n")
 
     def _lines(self, progress: Progress) -> list[str]:
         lines = [f"{progress.share:.0%}  {progress.seconds:.0f} s  {progress.steps:,} steps"]

@@ -6,7 +6,7 @@ import json
 import os
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import cache, partial, reduce
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -47,6 +47,13 @@ def load_profile(
         layers[-1].table.setdefault("description", "")
     built = _build([*layers, *_override_layers(overrides, origin, folder)], hooks or {})
     return built.knowing(profile.known) if isinstance(profile, Profile) else built
+
+
+def read_table(profile: str | os.PathLike[str] | None, overrides: Overrides = ()) -> dict[str, Any]:
+    """Return what a profile and its overrides say, unchecked, since it may still be incomplete."""
+    layers = [] if profile is None else _read_chain(locate(profile, Path()), ())
+    layers += _override_layers(overrides, "--set", Path())
+    return reduce(_merge, (layer.table for layer in layers), {})
 
 
 def with_pilot(profile: Profile, settings: Mapping[str, Any], origin: str) -> Profile:

@@ -17,7 +17,7 @@ import tomlkit
 
 from playglass.errors import RunError
 from playglass.profile.files import gather_pictures
-from playglass.profile.loader import load_profile
+from playglass.profile.loader import load_profile, read_toml
 from playglass.profile.schema import Profile
 from playglass.runs.files import PARTIAL, read_json, write_atomically, write_json, writing
 from playglass.runs.shapes import RunFacts, Summary
@@ -87,8 +87,8 @@ def slug(name: str) -> str:
     return "".join(c if c.isalnum() or c in "+-_" else "-" for c in name)[:80]
 
 
-def default_path(profile: Profile) -> Path:
-    path = first = Path("runs") / f"{slug(profile.name)}-{datetime.now():%Y%m%d-%H%M%S}"
+def default_path(name: str) -> Path:
+    path = first = Path("runs") / f"{slug(name)}-{datetime.now():%Y%m%d-%H%M%S}"
     number = 1
     while path.exists():
         number += 1
@@ -136,12 +136,30 @@ def creating(path: Path, profile: Profile, facts: dict[str, Any]) -> Iterator[No
     with writing(path):
         (path / _UNBORN).touch()
         write_json(path / _UNBORN, head | facts | _surroundings())
-        for name, original in gather_pictures(table).items():  # the run must outlive edits to them
-            (path / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(original, path / name)
+        _copy_pictures(path, table)
         write_atomically(path / PROFILE, tomlkit.dumps(table).encode())
         yield
         (path / _UNBORN).replace(path / RUN)
+
+
+def add_to_profile(path: Path, sections: dict[str, dict[str, Any]]) -> None:
+    """Give a run's profile the entries that it lacks, such as a screen that training has met."""
+    table = read_toml(path / PROFILE)
+    new = {
+        name: {key: value for key, value in entries.items() if key not in table[name]}
+        for name, entries in sections.items()
+    }
+    with writing(path):
+        _copy_pictures(path, new)
+    table |= {name: table[name] | entries for name, entries in new.items()}
+    write_atomically(path / PROFILE, tomlkit.dumps(table).encode())
+
+
+def _copy_pictures(path: Path, table: dict[str, Any]) -> None:
+    """The run must outlive edits to them."""
+    for name, original in gather_pictures(table).items():
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(original, path / name)
 
 
 def discard(path: Path) -> None:

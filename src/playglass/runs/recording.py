@@ -85,37 +85,46 @@ class Recorder:
                 raise OSError(str(error)) from None
 
 
+def read_header(path: str | os.PathLike[str]) -> dict[str, Any]:
+    with _opened(path) as (_, header):
+        return header
+
+
 def read_recording(path: str | os.PathLike[str]) -> Iterator[RecordedFrame]:
     """Yield its moments in order. Reading one runs nothing."""
+    with _opened(path) as (file, _):
+        picture = np.zeros(0, np.uint8)
+        for time_s, png, title, popup, keys, x, y in file.execute(
+            "SELECT * FROM moments ORDER BY rowid"
+        ):
+            frame = None
+            if png is not None:
+                if png[:8] != PNG or is_oversized_png(png):
+                    raise ValueError("no frame that was recorded")
+                change: Any = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
+                picture = change ^ picture if change.shape == picture.shape else change
+                frame = cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)
+            held = {str(key): float(share) for key, share in json.loads(keys).items()}
+            np.asarray_chkfinite([time_s, x, y, *held.values()], float)
+            yield RecordedFrame(
+                float(time_s),
+                frame,
+                str(title),
+                popup and str(popup),
+                held,
+                (float(x), float(y)),
+            )
+
+
+@contextlib.contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[tuple[sqlite3.Connection, dict[str, Any]]]:
     if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on over-long names
         raise RunError(f"There is no recording {path}. Make one with `playglass record`.")
     try:
         with contextlib.closing(sqlite3.connect(path)) as file:
             if {kind for (kind,) in file.execute("SELECT type FROM sqlite_master")} != {"table"}:
                 raise ValueError("a view could run for ever")
-            parse_versioned(
-                file.execute("SELECT json FROM header").fetchone()[0], Path(path), FORMAT
-            )
-            picture = np.zeros(0, np.uint8)
-            for time_s, png, title, popup, keys, x, y in file.execute(
-                "SELECT * FROM moments ORDER BY rowid"
-            ):
-                frame = None
-                if png is not None:
-                    if png[:8] != PNG or is_oversized_png(png):
-                        raise ValueError("no frame that was recorded")
-                    change: Any = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
-                    picture = change ^ picture if change.shape == picture.shape else change
-                    frame = cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)
-                held = {str(key): float(share) for key, share in json.loads(keys).items()}
-                np.asarray_chkfinite([time_s, x, y, *held.values()], float)
-                yield RecordedFrame(
-                    float(time_s),
-                    frame,
-                    str(title),
-                    popup and str(popup),
-                    held,
-                    (float(x), float(y)),
-                )
+            header = file.execute("SELECT json FROM header").fetchone()[0]
+            yield file, parse_versioned(header, Path(path), FORMAT)
     except (sqlite3.Error, ValueError, TypeError, AttributeError, RecursionError, cv2.error):
         raise RunError(f"{path} is damaged, or is not a playglass recording.") from None

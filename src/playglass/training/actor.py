@@ -75,13 +75,20 @@ class Actor:
         self._recent: deque[Episode] = deque(maxlen=max(10, arena.rows))
         self._zero_s = time.perf_counter() - self._seconds
 
-    def run(self, stop: Callable[[], bool], on_progress: Callable[[Progress], None]) -> None:
+    def run(
+        self,
+        stop: Callable[[], bool],
+        on_progress: Callable[[Progress], None],
+        on_end: Callable[[Episode, Array | None], None],
+    ) -> None:
         """Train until the budget is spent or `stop` says so."""
         shown_s = -np.inf
         while self._share() < 1 and not stop():
             self._step()
             for episode in self._arena.ended:
                 self._retract_frozen(episode.row, episode.frozen_steps)
+                if self._arena.real_time:
+                    on_end(episode, self._arena.source.frame(episode.row))
             if self._buffer.full and not (self._replays and (self._learning or self._waiting)):
                 self._close_rollout()
             self._exchange(wait=False)

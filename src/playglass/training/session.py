@@ -1,9 +1,12 @@
 """One training from start to stop: open the games and the trainer, and run the actor."""
 
 import contextlib
+from typing import Any
 
+from playglass.compiled import Array
 from playglass.envs.arena import Arena
 from playglass.errors import GameError, PlayglassError, Stopped, TrainingError
+from playglass.pilot.episode import Episode
 from playglass.signals import stop_signals
 from playglass.threads import quiet_libraries
 from playglass.training.actor import Actor, Progress
@@ -21,6 +24,11 @@ class Listener:
     def progressed(self, progress: Progress) -> None: ...
 
     def checking(self, what: str) -> None: ...
+
+    def discovered(self, result: dict[str, Any]) -> None: ...
+
+    def ended(self, episode: Episode, frame: Array | None) -> None:
+        """In real time, each episode is told of with its last picture."""
 
 
 def run_training(plan: Plan, listener: Listener) -> bool:
@@ -57,7 +65,7 @@ def _run_loop(
         with stop_signals() as stop:
             listener.started(plan)
             try:
-                loop.run(stop.is_set, listener.progressed)
+                loop.run(stop.is_set, listener.progressed, listener.ended)
             except Stopped:
                 stop.set()
             except GameError:

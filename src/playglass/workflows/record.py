@@ -44,7 +44,9 @@ def record(
     path = Path(out or f"recordings/{slug(game.name)}-{datetime.now():%Y%m%d-%H%M%S}.play")
     interval_s = min(LONGEST_S, game.controls.step_s)
     with contextlib.ExitStack() as stack:
-        recorder = Recorder(path, {"profile": game.name, "interval_s": interval_s})
+        recorder = Recorder(
+            path, {"profile": game.name, "interval_s": interval_s} | _which_game(game)
+        )
         stack.callback(recorder.close)
         writer = stack.enter_context(ThreadPoolExecutor(1))  # compressing would hide short taps
         desktop = stack.enter_context(contextlib.closing(SharedDesktop(game, launcher_of(game))))
@@ -64,6 +66,16 @@ def record(
         raise GameError("Nothing was recorded: the game's window never had the focus.")
     figures = {"frames": recorder.moments, "seconds": session.seconds, "bytes": path.stat().st_size}
     return {"recording": str(path), **figures}
+
+
+def _which_game(profile: Profile) -> dict[str, Any]:
+    """Return what `discover --from` needs to find the game again."""
+    game = {"command", "url", "browser", "folder", "env", "home", "simulator", "pointer"}
+    window = {"title", "class_name", "process", "attach", "region", "element", "page_size"}
+    return {
+        name: getattr(profile, name).model_dump(mode="json", include=keys, exclude_defaults=True)
+        for name, keys in (("game", game), ("window", window))
+    }
 
 
 class _Session:

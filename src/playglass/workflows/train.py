@@ -51,13 +51,13 @@ def train(
     game, listener = _on_device(load_profile(profile, overrides), device), listener or Listener()
     where, policy = choose_source(game, source, overrides), None
     calibration.check_clock_control(game, where, speed, pause)
-    budget = _budget(minutes, steps) or Budget(seconds=60 * game.train.minutes[where.pace])
+    budget = budget_of(minutes, steps) or Budget(seconds=60 * game.train.minutes[where.pace])
     if init is not None:
         policy, algo = planning.starting_policy(init, game, algo)
     learner = planning.choose_learner(game, algo, where, steps, overrides)
     planning.require_felt(game, overrides, where, learner)
     new_model(game, learner)  # refuses what it cannot learn, early
-    path = folder.default_path(game) if out is None else Path(out)
+    path = folder.default_path(game.name) if out is None else Path(out)
     folder.require_unused(path)
     recordings = [demos] if isinstance(demos, str | os.PathLike) else demos
     head_start, game = planning.head_start(game, learner, policy, recordings)
@@ -82,7 +82,7 @@ def resume(
 ) -> Run:
     """Go on with a run for so much more, or else to the end of its last budget."""
     old = Run(run)
-    facts, budget = old.facts, _budget(minutes, steps)
+    facts, budget = old.facts, budget_of(minutes, steps)
     game = _on_device(load_profile(old.profile, hooks=hooks), device)
     kinds = SOURCES.find(facts["source"]), LEARNERS.find(facts["algo"])
     settings = *kinds, facts["instances"], facts["seed"]
@@ -95,7 +95,7 @@ def _on_device(profile: Profile, device: str | None) -> Profile:
     return profile if device is None else load_profile(profile, {"train.device": device})
 
 
-def _budget(minutes: float | None, steps: int | None) -> Budget | None:
+def budget_of(minutes: float | None, steps: int | None) -> Budget | None:
     check_range("minutes", minutes, 0.0001, 1e6)
     check_range("steps", steps, 1, 2**62)
     if minutes is not None and steps is not None:
