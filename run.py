@@ -3,11 +3,13 @@
     python run.py train spaceprox    any playglass command
     python run.py test               the tests; further arguments go to pytest
 
-The first call makes .venv from the pinned versions in requirements.txt.
+The first call makes .venv from the pinned versions in requirements.txt, or from other versions
+if those have no wheels for this Python and system.
 """
 
 import hashlib
 import os
+import platform
 import signal
 import subprocess
 import sys
@@ -17,6 +19,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+EXTRAS = {"requirements.txt": "studio", "requirements-dev.txt": "dev"}
+
+
+def pip(*wanted):
+    """Install wheels only: a build from source takes long, and mostly fails."""
+    command = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--only-binary=:all:"]
+    return not subprocess.call([*command, *wanted], cwd=ROOT, stdout=sys.stderr)
 
 
 def install(requirements):
@@ -28,9 +37,15 @@ def install(requirements):
         return
     print(f"Installing {requirements} into {ENVIRONMENT}. This is done once.", file=sys.stderr)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
-    if subprocess.call([*pip, "-r", requirements, "-e", "."], cwd=ROOT, stdout=sys.stderr):
-        sys.exit("The installation failed, as pip says above. Mend that and run this again.")
+    if not pip("-r", requirements, "-e", "."):
+        print("The pinned versions cannot be installed. Trying others.", file=sys.stderr)
+        if not pip("-e", f".[{EXTRAS[requirements]}]"):
+            sys.exit(
+                "The installation failed, as pip says above. If it found no matching distribution "
+                "though the network works, that package has no ready-made wheel for Python "
+                f"{platform.python_version()} on {platform.system()} {platform.machine()}, and "
+                f"playglass builds nothing from source. Delete {ENVIRONMENT} and try Python 3.12."
+            )
     stamp.write_text(digest)
 
 

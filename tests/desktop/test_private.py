@@ -154,3 +154,11 @@ def test_a_game_that_draws_four_times_a_second_is_seen_to_speed_up():
 
 def test_frames_are_counted_whole_and_pauses_are_left_out():
     assert frames_in([0.002, 0.003, 0.245] * 20 + [2.0]) == pytest.approx((20, 5))
+
+
+def test_a_hidden_game_is_given_no_way_to_the_speakers(start, monkeypatch):
+    monkeypatch.setenv("PULSE_SERVER", "unix:/run/user/1000/pulse/native")
+    names = "PULSE_SERVER PIPEWIRE_REMOTE ALSA_CONFIG_PATH ALSOFT_DRIVERS SDL_AUDIO_DRIVER"
+    desktop = start({"game.command": ["sh", "-c", f"printenv {names} >&2; exit 1"]}, window=False)
+    until(desktop.exit_code)
+    assert desktop.error_output().split() == ["unix:/dev/null", *["/dev/null"] * 2, "null", "dummy"]

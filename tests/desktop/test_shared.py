@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -17,6 +18,7 @@ from playglass.errors import GameError, Stopped
 from playglass.sources.desktops import open_desktop
 
 ATTACH = {"window.attach": True, "window.title": "^toy é"}
+AWKWARD_GAME = str(TOY_PROFILE.with_name("awkward_game.py"))
 
 
 def is_alive(process):
@@ -29,16 +31,16 @@ class User:
     def __init__(self, backend, stack):
         self.backend, self._stack = backend, stack
 
-    def open(self, name):
+    def open(self, name, script=TOY_GAME, *arguments):
         def found():
             return [
-                w.handle for w in self.backend.windows(before) if w.title.startswith(f"{name} é")
+                w.handle for w in self.backend.windows(before) if w.title.startswith(f"{name} ")
             ]
 
         before = {each.handle for each in self.backend.windows()}
         self._stack.enter_context(
             contextlib.closing(
-                Process([sys.executable, TOY_GAME], env=os.environ | {"TOY_NAME": name})
+                Process([sys.executable, script, *arguments], env=os.environ | {"TOY_NAME": name})
             )
         )
         return self.focus(until(found)[0])
@@ -47,11 +49,12 @@ class User:
         until(lambda: self.backend.has_focus(handle) or self.backend.activate(handle))
         return handle
 
-    def attach(self):
-        desktop = self._stack.enter_context(
-            contextlib.closing(open_desktop(playglass.load_profile(TOY_PROFILE, ATTACH)))
-        )
-        desktop.launch(0)
+    def attach(self, overrides=None):
+        profile = playglass.load_profile(TOY_PROFILE, ATTACH | (overrides or {}))
+        with contextlib.ExitStack() as stack:
+            desktop = stack.enter_context(contextlib.closing(open_desktop(profile)))
+            desktop.launch(0)
+            self._stack.enter_context(stack.pop_all())
         until(lambda: desktop.grab() is not None and not desktop.hindrance())
         return desktop
 
@@ -177,6 +180,77 @@ def test_no_window_or_several_are_refused_with_the_candidates(user):
     user.open("toy"), user.open("toy")
     with pytest.raises(GameError, match="several programs"):
         user.attach()
+
+
+def test_the_terminal_that_shows_our_command_is_never_attached_to(user):
+    """Windows Terminal is no ancestor of ours, and cmd puts the command line in its title."""
+    user.open('cmd - playglass train mine.toml --attach "My Game"')
+    with pytest.raises(GameError, match="No open window fits"):
+        user.attach({"window.title": "My Game"})
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("class_name", ["CASCADIA_HOSTING_WINDOW_CLASS", "ConsoleWindowClass"])
+def test_a_windows_terminal_is_attached_to_only_by_its_class(user, monkeypatch, class_name):
+    monkeypatch.setenv("SDL_VIDEO_X11_WMCLASS", class_name)
+    user.open("toy")
+    with pytest.raises(GameError, match="A terminal fits only by its class_name"):
+        user.attach()
+    assert user.attach({"window.class_name": class_name}).title().startswith("toy")
+
+
+@pytest.mark.linux
+def test_a_terminal_with_a_shell_is_passed_over_for_one_that_runs_a_game(user):
+    for title, program in (("~/invaders", ["sh"]), ("invaders", ["sleep", "600"])):
+        xterm = Process(["xterm", "-T", title, "-e", *program])
+        user._stack.enter_context(contextlib.closing(xterm))
+        until(lambda t=title: t in [each.title for each in user.backend.windows()])
+        until(lambda x=xterm, p=program: p[0] in [psutil.Process(n).name() for n in x.members()])
+    assert user.attach({"window.title": "invaders"}).title() == "invaders"
+
+
+@pytest.mark.linux
+@pytest.mark.parametrize("layout", ["fr", "ru"])
+def test_a_key_name_means_the_same_key_under_any_layout(user, layout):
+    def keymap():
+        command = ["xkbcomp", "-i", "5", os.environ["DISPLAY"], "-"]  # that of XTEST's keyboard
+        return subprocess.run(command, capture_output=True, check=True, text=True).stdout
+
+    subprocess.run(["setxkbmap", layout], check=True)
+    before, game = keymap(), user.open("Slide", AWKWARD_GAME)
+    desktop = user.attach({"window.title": "Slide"})
+    for key, usb_code in (("1", 30), ("a", 4), ("w", 26), ("m", 16)):
+        desktop.hold(frozenset(key))
+        user.sees(game, f"key=({usb_code}, {ord(key)})")
+    desktop.close()
+    assert re.findall(r"key <.*", keymap()) == re.findall(r"key <.*", before)
+
+
+def test_an_attached_game_is_followed_to_its_new_window(user):
+    user.open("Slide", AWKWARD_GAME, "reopens")
+    desktop = user.attach({"window.title": "Slide"})
+    desktop.settle()
+    desktop.hold(frozenset("v"))
+    until(lambda: desktop.grab() is not None and "changes=1" in desktop.title())
+    assert desktop.exit_code() is None
+    until(lambda: desktop.grab() is not None and not desktop.hindrance())
+    desktop.hold(frozenset("q"))
+    until(lambda: desktop.exit_code() == 0)
+
+
+@pytest.mark.windows
+def test_a_frozen_game_is_not_asked_to_draw_itself(own_desktop, monkeypatch):
+    """PrintWindow would wait for it, with our keys down."""
+    from playglass.desktop.win32_api import user32
+
+    asked = []
+    monkeypatch.setattr(user32, "PrintWindow", lambda *given: asked.append(given))
+    with contextlib.closing(Process([sys.executable, TOY_GAME])) as game:
+        (window,) = until(lambda: [w for w in own_desktop.windows() if "presses" in w.title])
+        until(lambda: own_desktop.capture(window.handle) is not None and asked)
+        game.pause(True)
+        asked.clear()
+        assert (own_desktop.capture(window.handle) is not None, asked) == (True, [])
 
 
 def test_training_records_nothing_while_unfocused_and_the_stop_key_saves_it(user, tmp_path):

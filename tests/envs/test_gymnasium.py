@@ -82,3 +82,23 @@ def test_copies_that_are_split_between_threads_play_as_in_one_batch(name, monkey
         return [envs.step(each) for each in np.random.default_rng(0).integers(9, size=(30, 400))]
 
     np.testing.assert_equal(play(3), play(1))
+
+
+def test_some_copies_are_reset_and_seeded_as_in_gymnasiums_own_vector_environment():
+    sets = {"game.episode_s": 0.4}
+    theirs = gymnasium.vector.SyncVectorEnv(
+        [lambda: playglass.make("spaceprox", overrides=sets)] * 3
+    )
+
+    def play(envs):
+        seen = [envs.reset(seed=[1, 2, 3])[0]]
+        for steps, mask in ((2, [1, 0, 0]), (3, [0, 1, 0])):  # the second time, two have just ended
+            seen += [envs.step(np.array([1, 2, 3]))[:4] for _ in range(steps)]
+            seen.append(envs.reset(seed=7, options={"reset_mask": np.array(mask, bool)})[0])
+        seen.append(envs.step(np.array([1, 2, 3]))[0][:2])
+        return [*seen, envs.reset(seed=[1, None, 3])[0][::2]]
+
+    ours = playglass.make_vec("spaceprox", 3, overrides=sets)
+    np.testing.assert_equal(play(ours), play(theirs))
+    with pytest.raises(ValueError, match="3 booleans"):
+        ours.reset(options={"reset_mask": [0, 2]})

@@ -93,3 +93,13 @@ def test_what_has_no_mirror_image_is_refused(change, message):
     bench = Bench(SETTINGS | change)
     with pytest.raises(ProfileError, match=message):
         mirrors(bench.profile, bench.pilot.tables)
+
+
+def test_a_drag_is_mirrored_in_its_start_and_its_direction():
+    drags = {"in": [[28, 52], [48, 52]], "out": [[148, 52], [168, 52]]}
+    drags |= {"in_too": [[148, 52], [128, 52]], "out_too": [[28, 52], [8, 52]]}
+    bench = Bench(
+        SETTINGS | {"actions.pull": {name: {"drag": each} for name, each in drags.items()}}
+    )
+    images = [each.actions[-1] for each in mirrors(bench.profile, bench.pilot.tables)]
+    assert {tuple(each) for each in images} == {(0, 1, 2, 3), (2, 3, 0, 1)}

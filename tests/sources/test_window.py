@@ -173,3 +173,17 @@ def test_a_python_detector_and_reading_see_the_frame():
     hooks = {"square": square, "blue": lambda picture: picture[-1, -1, 2]}
     sight = playglass.see(playglass.load_profile(TOY_PROFILE, sets, hooks=hooks))
     assert (sight["objects"]["square"][0]["x"], sight["readings"]) == (100, {"blue": 60})
+
+
+def test_a_life_that_ends_while_another_copy_is_reset_is_told_at_the_next_step():
+    envs = playglass.make_vec(TOY_PROFILE, 2, overrides={"window.settle_s": 0.5})
+    try:
+        envs.reset()
+        envs.step(np.array([1, 1]))
+        envs.arena.pilot.memory.seats["elapsed_s"][1] = 119.8
+        envs.reset(options={"reset_mask": np.array([True, False])})
+        *_, truncated, info = envs.step(np.array([0, 0]))
+        assert (truncated.tolist(), info["ending"][1]) == ([False, True], "time limit")
+        assert not envs.step(np.array([0, 0]))[3].any()
+    finally:
+        envs.close()

@@ -185,7 +185,7 @@ def test_a_game_that_fails_shows_its_own_words(client):
     assert "cannot find level1.dat" in until(lambda: client.view()["stage"]["trouble"])
 
 
-def test_a_running_window_is_picked_by_its_title(own_desktop, client):
+def test_a_running_window_is_picked_by_its_title_and_f8_only_pauses_it(own_desktop, client):
     import contextlib
     import sys
 
@@ -195,6 +195,16 @@ def test_a_running_window_is_picked_by_its_title(own_desktop, client):
         (title,) = until(lambda: [t for t in client.post("windows")["answer"] if "presses" in t])
         client.post("attach", title=title)
         until(lambda: len(client.view()["shots"]) > 8)
+        own_desktop.press("f8", True)  # elsewhere, the key that stops everything
+        try:
+            until(lambda: client.view()["stage"]["paused"])
+        finally:
+            own_desktop.press("f8", False)
+        until(lambda: not own_desktop.keys_down(["f8"]))
+        client.post("pause", paused=False)
+        last = client.view()["shots"][-1]
+        until(lambda: client.view()["shots"][-1] > last + 3)
+        assert (client.view()["stage"]["running"], client.view()["stage"]["trouble"]) == (True, "")
         client.session.stage.stop()
     profile = playglass.load_profile(client.path)
     assert (profile.window.attach, profile.game.size, profile.game.command) == (
@@ -215,6 +225,8 @@ def test_browser_key_codes_are_named_as_profiles_name_them():
         "F3",
         "Mouse2",
         "MetaLeft",
+        "Numpad4",
+        "NumpadAdd",
     ]
     assert key_names(codes) == {
         "a",
@@ -225,4 +237,6 @@ def test_browser_key_codes_are_named_as_profiles_name_them():
         "bracket_left",
         "f3",
         "mouse_right",
+        "numpad_4",
+        "numpad_plus",
     }

@@ -1,13 +1,41 @@
 """What all commands share. Each imports its workflow when it runs, so that --help is quick."""
 
+import functools
 import json
+from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Exit, Option, Typer
 
 import playglass
 
-app = Typer(
+
+class _App(Typer):
+    def command(self, *arguments: Any, **options: Any) -> Callable[[Any], Any]:
+        """Register a command whose paths may be written with either kind of slash."""
+        register = super().command(*arguments, **options)
+
+        def decorate(function: Callable[..., Any]) -> Any:
+            @functools.wraps(function)
+            def run(**given: Any) -> Any:
+                return function(**{name: _localised(value) for name, value in given.items()})
+
+            register(run)
+            return function
+
+        return decorate
+
+
+def _localised(value: Any) -> Any:
+    from playglass.profile.files import local_path
+
+    if isinstance(value, list):
+        return list(map(_localised, value))
+    return local_path(value) if isinstance(value, Path) else value
+
+
+app = _App(
     help="Train agents on ordinary games by looking at the window and pressing keys.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,

@@ -23,7 +23,7 @@ class SharedX11(X11):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._redirected = 0, 0
+        self._redirected = 0
 
     @if_gone(None)
     def capture(self, handle: int) -> Frame | None:
@@ -32,8 +32,9 @@ class SharedX11(X11):
             return None
         if not (self._display.has_extension("Composite") and self._screen.root_depth in (24, 32)):
             raise GameError("The X display needs the Composite extension and 24-bit colour.")
-        if (owned := (handle, self._pid(handle))) != self._redirected:  # handles are used again
-            self._redirected = owned
+        # A new window may have the old one's handle. Its capture fails once, which says so.
+        redirected, self._redirected = self._redirected, 0
+        if handle != redirected:
             window.composite_redirect_window(composite.RedirectAutomatic)
         pixmap = window.composite_name_window_pixmap()
         try:
@@ -42,6 +43,7 @@ class SharedX11(X11):
             data = pixmap.get_image(border, border, width, height, X.ZPixmap, 0xFFFFFFFF).data
         finally:
             pixmap.free()
+        self._redirected = handle
         return np.frombuffer(bytearray(data), np.uint8).reshape(height, width, 4)
 
 

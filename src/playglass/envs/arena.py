@@ -106,11 +106,11 @@ class Arena:
             self.source.restart(row, seed, fresh=False)
         return self.pilot.step
 
-    def catch_up(self, actions: Array) -> Step:
-        """Step the rows that are not live. Only in real time do the others go on meanwhile."""
+    def catch_up(self, actions: Array, resting: Array | None = None) -> Step:
+        """Step all but the `resting` rows, by default the live. In real time those go on too."""
         if self.real_time:
             return self.step(actions)
-        step, live = self.pilot.step, self.pilot.step.live.copy()
+        step, live = self.pilot.step, self.pilot.step.live.copy() if resting is None else resting
         before = [(array, array.copy()) for array in self.state.values()]
         self.pilot.controls["waits"] = live
         self.step(actions)

@@ -1,5 +1,6 @@
 """Several copies of a game as a Gymnasium vector environment."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -60,39 +61,42 @@ class GameVectorEnv(VectorEnv[Any, Array, Array]):
         self._term_names = list(self.profile.reward)
         self._all = np.ones(num_envs, bool)
         self._ended: Array | None = None
+        self._untold: tuple[Step, list[Episode]] | None = None
+        """What befell the other copies, in real time, while some were reset."""
 
     def reset(
-        self, *, seed: int | list[int] | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Any, dict[str, Any]]:
-        """Begin a life in every copy; copy i takes seed + i."""
+        """Begin a life in every copy, or in those of options["reset_mask"]. Copy i takes seed + i,
+        or seed[i] unless that is None."""
+        chosen, ended = self._chosen(options), self._ended
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
-            seed = list(range(seed, seed + self.num_envs))
-        seeds = seed or self.np_random.integers(_SEEDS, size=self.num_envs).tolist()
-        for index, ((arena, row), each) in enumerate(zip(self._places, seeds, strict=True)):
+            seed = range(seed, seed + self.num_envs)
+        seeds = [None] * self.num_envs if seed is None else list(seed)
+        if len(seeds) != self.num_envs:
+            raise ValueError(f"Give one seed, or one for each of the {self.num_envs} copies.")
+        drawn: Any = self.np_random.integers(_SEEDS, size=len(seeds)) if None in seeds else seeds
+        for index in np.flatnonzero(chosen).tolist():
             # A copy that has just ended is already on its way, by the game's own menu.
-            if seed is not None or self._ended is None or not self._ended[index]:
-                arena.restart(row, each % 2**63)
-        self._ended = self._all
-        return self.step(np.zeros((self.num_envs, len(self.profile.actions)), np.int64))[0], {}
+            if (given := seeds[index]) is not None or ended is None or not ended[index]:
+                arena, row = self._places[index]
+                arena.restart(row, int(drawn[index] if given is None else given) % 2**63)
+        self._ended = self._all if ended is None else ended | chosen
+        idle = np.zeros((self.num_envs, len(self.profile.actions)), np.int64)
+        step, episodes = self._play(idle, self._ended, resting=None if chosen.all() else ~chosen)
+        self._ended = self._ended & ~chosen
+        self._untold = (step, episodes) if self.arena.real_time else None
+        return spaces.to_gymnasium(step.observation.copy()), {}
 
     def step(self, actions: Array) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         if self._ended is None:
             raise ResetNeeded("Call reset() before step().")
         actions = np.reshape(actions, (self.num_envs, len(self.profile.actions)))
-
-        def play(index: int) -> Step:
-            rows, arena = self._parts[index]
-            return arena.step(actions[rows])
-
-        step = Step(*map(np.concatenate, zip(*side_by_side(play, len(self._parts)), strict=True)))
-        episodes = [
-            each._replace(row=rows.start + each.row) if rows.start else each
-            for rows, arena in self._parts
-            for each in arena.ended
-        ]
-        if self.arena.real_time:
-            episodes = self._wait_for_all(step, actions, self._ended)
+        step, episodes = self._play(actions, self._ended)
         self._ended = step.terminated | step.truncated
         info: dict[str, Any] = {
             "reward_terms": dict(zip(self._term_names, step.terms.T, strict=True)),
@@ -118,6 +122,34 @@ class GameVectorEnv(VectorEnv[Any, Array, Array]):
         if hasattr(self, "arena"):  # Gymnasium also closes an environment that failed to open
             self.arena.close()
 
+    def _chosen(self, options: dict[str, Any] | None) -> Array:
+        chosen = np.asarray((options or {}).get("reset_mask", self._all))
+        if chosen.shape != self._all.shape or chosen.dtype != bool:
+            raise ValueError(f"reset_mask must be an array of {self.num_envs} booleans.")
+        if self._ended is None and not chosen.all():
+            raise ResetNeeded("Reset all copies once before giving a reset_mask.")
+        return chosen
+
+    def _play(
+        self, actions: Array, starting: Array, resting: Array | None = None
+    ) -> tuple[Step, list[Episode]]:
+        """Step all copies but those that are `resting`, which only a real game cannot do."""
+
+        def play(index: int) -> Step:
+            rows, arena = self._parts[index]
+            if resting is None:
+                return arena.step(actions[rows])
+            return arena.catch_up(actions[rows], resting[rows])
+
+        step = Step(*map(np.concatenate, zip(*side_by_side(play, len(self._parts)), strict=True)))
+        if self.arena.real_time:
+            return step, self._wait_for_all(step, actions, starting)
+        return step, [
+            each._replace(row=rows.start + each.row) if rows.start else each
+            for rows, arena in self._parts
+            for each in arena.ended
+        ]
+
     def _results(self, episodes: list[Episode]) -> dict[str, Any]:
         """Give each figure as an array over the copies, beside a mask of those that have it."""
         figures = [episode.metrics(self.profile) for episode in episodes]
@@ -133,6 +165,12 @@ class GameVectorEnv(VectorEnv[Any, Array, Array]):
         step, episodes = self.arena.pilot.step, []
         ended = np.zeros(self.num_envs, bool)
         result.reward[:], result.terms[:] = 0, 0
+        if self._untold is not None:
+            (before, told), self._untold = self._untold, None
+            for array, earlier in zip(result, before, strict=True):
+                array[~starting] = earlier[~starting]
+            ended = (before.terminated | before.truncated) & ~starting
+            episodes = [each for each in told if ended[each.row]]
         actions = np.where(starting[:, None], 0, actions)
         while True:
             running = ~ended & ~starting

@@ -20,6 +20,7 @@ from playglass.pilot.pilot import Pilot
 from playglass.policy.blueprint import new_model
 from playglass.profile.acting import Action
 from playglass.profile.catalogue import pretrained_file, pretrained_names
+from playglass.profile.files import local_path
 from playglass.profile.loader import ProfileLike, load_profile, with_pilot
 from playglass.profile.schema import Profile
 from playglass.runs.checkpoint import load_checkpoint
@@ -97,14 +98,14 @@ def load(
     name, run = os.fspath(path), None
     if path == PRETRAINED:
         file = _shipped(profile)
-    elif not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on over-long names
+    elif not os.path.exists(path := local_path(path)):  # noqa: PTH110 - it takes any name
         raise RunError(
             f"{name!r} is not a run folder, a checkpoint or a built-in policy. "
             + suggest(name, [*BUILT_IN, PRETRAINED, *map(str, Path("runs").glob("*"))][:20])
         )
     else:
-        run = Run(path) if Path(path).is_dir() else None
-        file = run.checkpoint if run else Path(path)
+        run = Run(path) if path.is_dir() else None
+        file = run.checkpoint if run else path
     checkpoint = load_checkpoint(file, PolicyFacts)
     facts, weights = checkpoint.facts, checkpoint.group("network")
     try:

@@ -10,8 +10,9 @@ import cv2
 import imageio_ffmpeg
 
 from playglass.compiled import Array
+from playglass.desktop.guardian import DETACHED
 from playglass.errors import PlayglassError
-from playglass.runs.files import draft_of, writing
+from playglass.runs.files import draft_of, put_in_place, remove_if_free, writing
 
 _PALETTE = "trim=end_frame=250,palettegen"  # frames wait in memory until it has been chosen
 # For each suffix: frames a second, the greatest width, and what to tell ffmpeg.
@@ -59,7 +60,7 @@ class VideoFile:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         with contextlib.ExitStack() as stack:
             stack.callback(self._errors.close)
-            stack.callback(self._draft.unlink, missing_ok=True)
+            stack.callback(remove_if_free, self._draft)
             if self._encoder is None:
                 return
             with contextlib.suppress(OSError):
@@ -68,7 +69,7 @@ class VideoFile:
                 if self._encoder.wait():
                     raise self._failure()
                 with writing(self._path):
-                    self._draft.replace(self._path)
+                    put_in_place(self._draft, self._path)
 
     def _start(self, width: int, height: int) -> subprocess.Popen[bytes]:
         scale = min(1.0, self._widest_px / width)
@@ -80,9 +81,7 @@ class VideoFile:
             *self._options.split(),
             f"file:{self._draft}",
         ]
-        return subprocess.Popen(
-            command, stdin=subprocess.PIPE, stderr=self._errors, start_new_session=True
-        )
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=self._errors, **DETACHED)
 
     def _failure(self) -> PlayglassError:
         self._errors.seek(0)

@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import logging
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from playglass.errors import RunError
 from playglass.runs.shapes import Shape
 
 PARTIAL = ".partial"
+HELD_S, _QUIET_S, _RETRY_S = 60.0, 2.0, 0.05
 
 
 @contextlib.contextmanager
@@ -21,10 +24,43 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise RunError(
-            f"{path} cannot be written: {error.strerror or error}. Free some space, or choose a "
-            "place that you may write to."
-        ) from None
+        fix = "Free some space, or choose a place that you may write to"
+        fix = "Close the program that has it open" if is_held(error, path) else fix
+        raise RunError(f"{path} cannot be written: {error.strerror or error}. {fix}.") from None
+
+
+def is_held(error: OSError, path: Path) -> bool:
+    """Whether we were refused what we have the right to do. On Windows that means that a virus
+    scanner, the indexer or a spreadsheet has the file open."""
+    allowed = all(os.access(each, os.W_OK) for each in (path, path.parent))
+    return isinstance(error, PermissionError) and allowed and path.is_file()
+
+
+def once_free(action: Callable[[], object], *paths: Path) -> None:
+    """Do something to files, waiting a while for any other program that holds one."""
+    start_s, said = time.monotonic(), False
+    while True:
+        try:
+            action()
+            return
+        except PermissionError as error:
+            waited_s = time.monotonic() - start_s
+            if waited_s > HELD_S or not any(is_held(error, each) for each in paths):
+                raise
+        if waited_s > _QUIET_S and not said:
+            logging.getLogger("playglass").warning("Waiting for a program to close %s.", paths[0])
+            said = True
+        time.sleep(_RETRY_S)
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    once_free(lambda: draft.replace(path), path, draft)
+
+
+def remove_if_free(path: Path) -> None:
+    """For what does no harm if it stays until the next try."""
+    with contextlib.suppress(PermissionError):
+        path.unlink(missing_ok=True)
 
 
 def draft_of(path: Path) -> Path:
@@ -40,9 +76,9 @@ def write_atomically(path: Path, data: bytes) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            put_in_place(draft, path)
         finally:
-            draft.unlink(missing_ok=True)
+            remove_if_free(draft)
 
 
 def write_json(path: Path, document: dict[str, Any], indent: int | None = 2) -> None:

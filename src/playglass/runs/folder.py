@@ -19,7 +19,15 @@ from playglass.errors import RunError
 from playglass.profile.files import gather_pictures
 from playglass.profile.loader import load_profile, read_toml
 from playglass.profile.schema import Profile
-from playglass.runs.files import PARTIAL, read_json, write_atomically, write_json, writing
+from playglass.runs.files import (
+    PARTIAL,
+    put_in_place,
+    read_json,
+    remove_if_free,
+    write_atomically,
+    write_json,
+    writing,
+)
 from playglass.runs.shapes import RunFacts, Summary
 from playglass.runs.snapshots import Snapshots
 
@@ -122,7 +130,7 @@ def lock(path: Path) -> filelock.BaseFileLock:
         except filelock.Timeout:
             raise RunError(f"Another playglass is training in {path}. Stop it first.") from None
         for draft in path.rglob(f".*{PARTIAL}"):
-            draft.unlink()
+            remove_if_free(draft)
     return claim
 
 
@@ -139,7 +147,7 @@ def creating(path: Path, profile: Profile, facts: dict[str, Any]) -> Iterator[No
         _copy_pictures(path, table)
         write_atomically(path / PROFILE, tomlkit.dumps(table).encode())
         yield
-        (path / _UNBORN).replace(path / RUN)
+        put_in_place(path / _UNBORN, path / RUN)
 
 
 def add_to_profile(path: Path, sections: dict[str, dict[str, Any]]) -> None:

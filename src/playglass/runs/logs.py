@@ -1,5 +1,6 @@
 """CSV logs that can be cut back to where a checkpoint was taken."""
 
+import contextlib
 import csv
 import io
 import os
@@ -10,27 +11,58 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.errors import RunError
-from playglass.runs.files import write_atomically, writing
+from playglass.runs.files import is_held, once_free, write_atomically, writing
 
 
 class CsvLog:
+    """While another program holds the file, as a spreadsheet does on Windows, new rows wait in a
+    file beside it. That counts as the log's end, and joins it at the first chance."""
+
     def __init__(self, path: Path, columns: Sequence[str], keep_bytes: int = 0) -> None:
         """Start a log, or go on from the first keep_bytes of one."""
-        self._path = path
+        self._path, self._waiting = path, _waiting_of(path)
         with writing(path):
-            path.touch()
-            os.truncate(path, min(keep_bytes, self.size))
+            if _size(path) > keep_bytes:
+                once_free(lambda: os.truncate(path, keep_bytes), path)
+            if self.size > keep_bytes:
+                os.truncate(self._waiting, keep_bytes - _size(path))
         if not self.size:
             self.append([columns])
 
     @property
     def size(self) -> int:
-        return self._path.stat().st_size
+        return _size(self._path) + _size(self._waiting)
 
     def append(self, rows: Sequence[Sequence[object]]) -> None:
-        if rows:
-            with writing(self._path), self._path.open("ab") as file:
+        if not rows:
+            return
+        with writing(self._path):
+            try:
+                file = self._path.open("ab")
+            except PermissionError as error:
+                if not is_held(error, self._path):
+                    raise
+                once_free(lambda: _add(self._waiting, _encoded(rows)), self._waiting)
+                return
+            with file:
+                if self._waiting.exists():
+                    file.write(self._waiting.read_bytes())
+                    file.flush()
+                    once_free(self._waiting.unlink, self._waiting)
                 file.write(_encoded(rows))
+
+
+def _waiting_of(log: Path) -> Path:
+    return log.with_name(f"{log.name}.waiting")
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def _add(path: Path, data: bytes) -> None:
+    with path.open("ab") as file:
+        file.write(data)
 
 
 def write_csv(path: Path, rows: Sequence[Sequence[object]]) -> None:
@@ -41,7 +73,9 @@ def read_numbers(path: Path, leaving_out: str | None = None) -> dict[str, Array]
     """Return a log's numeric columns, less rows with one ending and a line that is not yet
     whole."""
     try:
-        text = path.read_bytes()
+        text, waiting = path.read_bytes(), _waiting_of(path)
+        with contextlib.suppress(FileNotFoundError):
+            text += waiting.read_bytes()
         header, _, rows = text[: text.rfind(b"\n") + 1].partition(b"\n")
         if leaving_out:
             mark = f",{leaving_out},".encode()

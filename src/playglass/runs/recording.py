@@ -14,7 +14,7 @@ import numpy as np
 from playglass.compiled import Array
 from playglass.errors import RunError
 from playglass.profile.pictures import PNG, is_oversized_png
-from playglass.runs.files import parse_versioned, writing
+from playglass.runs.files import parse_versioned, remove_if_free, writing
 
 FORMAT = 1
 _TABLES = """
@@ -74,7 +74,7 @@ class Recorder:
         with self._writing(), contextlib.closing(self._file):
             self._file.commit()
         if not self.moments:
-            self._path.unlink()
+            remove_if_free(self._path)
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from playglass.compiled import Array
 from playglass.runs.checkpoint import save_checkpoint
-from playglass.runs.files import read_json, write_json, writing
+from playglass.runs.files import read_json, remove_if_free, write_json, writing
 from playglass.runs.shapes import Manifest
 
 FORMAT = 1
@@ -69,4 +69,4 @@ class Snapshots:
         write_json(self._run / MANIFEST, {"format": FORMAT, "snapshots": self.entries})
         listed = {self._run / entry["file"] for entry in self.entries}
         for path in set(self._run.glob(f"{FOLDER}/cycle-*.safetensors")) - listed:
-            path.unlink()
+            remove_if_free(path)
