@@ -115,6 +115,20 @@ def test_a_game_of_unknown_size_outranks_its_larger_launcher_and_gets_the_keys(p
 
 @pytest.mark.slow
 @pytest.mark.private
+def test_a_launcher_that_opens_over_the_game_is_put_behind_it(tmp_path):
+    with playglass.make(
+        awkward(launcher="800x600", **{"game.env.LATE": str(tmp_path / "now")})
+    ) as env:
+        env.reset()
+        (tmp_path / "now").touch()
+        desktop = env.arena.source.copies[0].desktop
+        until(lambda: "Launcher" in [each.title for each in desktop.windows()])
+        play_until(env, LEFT, lambda: square(env)[0] < 190)
+        assert env.arena.source.copies[0].launches == 1
+
+
+@pytest.mark.slow
+@pytest.mark.private
 def test_a_detached_game_ends_with_a_playglass_that_is_killed(tmp_path):
     command = "game.command={python} awkward_launcher.py detaches {python} toy_game.py frozen"
     sets = "--set", command, "--set", "window.frozen_s=0"

@@ -29,12 +29,16 @@ class Chooser:
         return (window.width, window.height) == self._size
 
     def _rank(self, window: WindowInfo) -> tuple[float, ...]:
-        area, started = window.width * window.height, started_s(window)
+        area, started = window.width * window.height, _started_s(window)
         later = started if area >= _ROOMY_PX else 0
         return self._has_size(window), not window.is_dialog, later, area, started
 
 
-def started_s(window: WindowInfo) -> float:
-    """Return when its program started. A game starts after its launcher."""
+def older_than(window: WindowInfo, others: list[WindowInfo]) -> list[WindowInfo]:
+    """Return those whose program started before its own, as a launcher does."""
+    return [w for w in others if w.pid != window.pid and _started_s(w) < _started_s(window)]
+
+
+def _started_s(window: WindowInfo) -> float:
     process = find_process(window.pid)
     return process.create_time() if process else 0.0

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 
 import psutil
 
-from playglass.desktop.choosing import Chooser, started_s
+from playglass.desktop.choosing import Chooser, older_than
 from playglass.desktop.contract import BUTTONS, UNKNOWN_SIZE, Area, Backend, Frame, WindowInfo
 from playglass.desktop.cropping import Cropper
 from playglass.desktop.launcher import Launcher
@@ -171,20 +171,25 @@ class HostedGame(ABC):
             listed = [main, *self._further_windows()]
             rivals = [w for w in listed[1:] if self._chooser.may_replace(w, main, in_play)]
             found = self._chooser.best([main, *filter(self._fits, rivals)]) if rivals else main
+            if found is main and (launchers := older_than(main, rivals)):  # it opened late
+                self._set_aside(launchers)
+                self._bring_forward(main)
         if found is not None and found is not main:
             self._adopt(found, listed)
         return found
 
     def _adopt(self, window: WindowInfo, others: list[WindowInfo]) -> None:
-        assert self._backend is not None
         former, self._main, self._popup = self._main, window, None
         self._program, self._has_shown = find_process(window.pid), True
         self._window_size = 1, 1
-        older = [w for w in others if w.pid != window.pid and started_s(w) < started_s(window)]
-        self._set_aside([*older, *filter(None, [former])])
+        self._set_aside([*older_than(window, others), *filter(None, [former])])
         self._ignored.discard(window.handle)
         if self._elders is not None:
             self._note_elders()
+        self._bring_forward(window)
+
+    def _bring_forward(self, window: WindowInfo) -> None:
+        assert self._backend is not None
         self._turn_to(window)
         self._backend.activate(window.handle)
 

@@ -62,6 +62,18 @@ class PrivateDesktop(HostedGame):
             self._needed = max(width, self._size[0]), max(height, self._size[1])
         return frame
 
+    def popup(self) -> str | None:
+        """A window that was set aside may take the focus by itself, and must give it back."""
+        title, target = super().popup(), self._popup or self._main
+        if (
+            self._bystanders
+            and self._backend
+            and target
+            and not self._backend.has_focus(target.handle)
+        ):
+            self._turn_to(target)
+        return title
+
     def exit_code(self) -> int | None:
         code = super().exit_code()
         return (code or 1) if self._display and not self._display.running else code
