@@ -15,9 +15,12 @@ SCREEN_UNITS = 160 * 210
 PARTS = 4
 """Places and speeds are counted in this many parts of a unit."""
 
-HEAD = record(tick="i2", settled="i2", width="i2", height="i2", count="i2")
+HEAD = record(tick="i2", settled="i2", width="i2", height="i2", count="i2", pose="i2", heading="i2")
 """`tick` counts an episode's steps, modulo FULL. `settled` is 1 if the classes are those of a
-trained policy. `count` is that of the objects beside the player."""
+trained policy. `count` is that of the objects beside the player. `pose` has a bit for each
+cell of the player's box that it fills, row by row. `heading` is the way that the player points, in
+degrees clockwise from the right, from 1 to 360; 0 if the controls do not turn it."""
+POSE_ACROSS, POSE_DOWN = 3, 4
 THING = record(kind="i2", x="i2", y="i2", vx="i2", vy="i2", width="i2", height="i2", lean="i2")
 """`kind` is the class, from 1; a player that is not in view has 0, and its last place. `lean` is
 3·across + down, each from 0 to 2: to which side of its box the object's weight lies."""

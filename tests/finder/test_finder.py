@@ -63,15 +63,17 @@ class Stage:
         self.pilot, self.scene = Pilot(self.profile, 1), Layout(*profile.scene_sizes).empty_scene(1)
         self.scene.rows["status"] = PLAYING
         self.hero, self.steps, self.rng = np.array([160, 170]), 0, np.random.default_rng(1)
+        self.looks, self.speed = HERO, 3
 
     def step(self, others=(), action=None):
         if action is not None or self.steps % 4 == 0:
             self.action = self.rng.integers(5) if action is None else action
         self.pilot.act(np.array([self.action]))
         way = [(0, 0), *WAYS.values()][self.action]
-        self.hero = np.clip(self.hero + 3 * np.array(way), (20, 130), (300, 220))
+        if self.speed:
+            self.hero = np.clip(self.hero + self.speed * np.array(way), (20, 130), (300, 220))
         picture = self.backdrop(self.steps)
-        for each, (x, y) in [*others, (HERO, self.hero)]:
+        for each, (x, y) in [*others, (self.looks, self.hero)]:
             part = picture[y - len(each) // 2 :, x - len(each) // 2 :][: len(each), : len(each)]
             np.copyto(part, each, where=each.any(axis=2, keepdims=True))
         frame = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA), None, fx=self.scale, fy=self.scale, interpolation=0)  # fmt: skip
@@ -121,6 +123,25 @@ def test_a_player_that_stands_still_stays_in_view():
     assert at(things, stage.hero)["is_player"]
 
 
+def test_a_spare_life_is_not_taken_for_the_player():
+    stage, spare = Stage().warm(900), (HERO, (40, 12))
+    for step in range(120):
+        stage.looks = HERO * (not 30 < step < 90)  # it dies, and comes back
+        things = stage.step([spare] * (step > 40))
+        assert not any(each["is_player"] and each["y"] < 30 for each in things)
+    assert at(things, stage.hero)["is_player"]
+
+
+def test_a_rare_look_that_obeys_better_does_not_outrank_the_players_usual_one():
+    stage, gilded = Stage(), sprite((0, 215, 255), side=20)
+    for step in range(9000):
+        rare = step % 100 >= 88
+        stage.looks, stage.speed = (gilded, 3) if rare else (HERO, stage.rng.choice([-3, 3, 3, 3]))
+        stage.step()
+    usual, seldom = stage.pilot.finder.known.classes["agency"][65:67]
+    assert usual > seldom > 0
+
+
 def test_an_aim_starts_from_the_player_that_was_found():
     stage = Stage(**{"actions.move.up": {"keys": "up", "aim_deg": 0}}).warm()
     controls = stage.pilot.act(np.array([3]))[0]
@@ -133,6 +154,50 @@ def test_things_that_touch_stay_apart():
         places = (x, 110), (300 - x, 116)
         things = stage.step([(FOE, places[0]), (COIN, places[1])], action=0)
         assert at(things, places[0])["class"] != at(things, places[1])["class"]
+
+
+def test_things_of_different_colours_stay_apart_however_long_they_touch():
+    stage = Stage().warm()
+    for step in range(80):
+        x = 100 + step
+        places = (x, 110), (x + max(10, 50 - 2 * step), 112)
+        things = stage.step([(FOE, places[0]), (COIN, places[1])], action=0)
+    assert at(things, places[0])["class"] != at(things, places[1])["class"]
+
+
+def test_the_pose_is_the_players_shape():
+    stage = Stage().warm()
+    head = stage.pilot.finder.values[0, : found.ACTIONS_AT].view(found.HEAD)
+    assert head[["pose", "heading"]][0].item() == (0b111_111_111_111, 0)
+    stage.looks = HERO.copy()
+    stage.looks[:7, 5:] = 0
+    stage.step(action=0)
+    assert head["pose"][0] == 0b111_111_001_001
+
+
+@pytest.mark.parametrize("keys", [{"controls.moves": False, "controls.turns": ["left", "right"]}, {}])  # fmt: skip
+def test_a_ship_that_turns_has_its_heading_and_sees_across_edges_that_wrap(keys):
+    stage, angle, errors = Stage(photograph, **keys), 0, []
+    actions = stage.rng.integers(3, size=300)
+    for step in range(900):
+        action = actions[step // 3]
+        angle += (0, -20, 20)[action]
+        corners = [13 * np.exp(1j * np.radians(angle)) * each for each in (1, -0.7 + 0.45j, -0.7 - 0.45j)]  # fmt: skip
+        stage.looks, stage.hero, stage.speed = (
+            np.zeros((30, 30, 3), np.uint8),
+            np.array([7, 2]) * step % (290, 210) + 15,
+            0,
+        )
+        cv2.fillPoly(stage.looks, [np.int32([(15.5 + z.real, 15.5 + z.imag) for z in corners])], (255, 255, 255))  # fmt: skip
+        things = stage.step(action=action)
+        errors.append(abs((things[0].get("heading_deg", np.nan) - angle + 180) % 360 - 180) if things else np.nan)  # fmt: skip
+    assert np.mean(np.array(errors[-300:]) < 12) > 0.9
+    for x in range(stage.hero[0], 20, -7):
+        stage.hero[0] = x
+        stage.step(action=0)
+    assert at(stage.step([(COIN, (305, 10))], 0), (305, 10))
+    listed = stage.pilot.finder.values[0, found.THINGS_AT :].view(found.THING)
+    assert listed["x"].min() < 0  # just to the player's left
 
 
 def test_a_thing_that_flickers_is_listed_in_every_frame():

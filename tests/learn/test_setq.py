@@ -10,7 +10,7 @@ from playglass.learn.rollout import Rollout, RolloutBuffer
 from playglass.learn.setq import memory
 from playglass.learn.setq.learner import SetLearner
 from playglass.learn.setq.loss import FORECAST_WEIGHT
-from playglass.learn.setq.table import Sparse, SparseRmsProp
+from playglass.learn.setq.table import Codes, Sparse, SparseRmsProp, pool
 from playglass.policy.blueprint import new_model, setup_of
 from playglass.profile.schema import Profile
 
@@ -40,10 +40,10 @@ def build(actions, rows=1, **settings):
     return model, SetLearner(model, setup), SetLearner.explorer(model, setup)
 
 
-def scene(player, *things):
+def scene(player, *things, pose=0, heading=0):
     """Each is (class, x, y, vx, vy) in units."""
     values = np.zeros(found.size_of(4), np.int16)
-    values[: found.ACTIONS_AT] = 0, 0, WIDTH, HEIGHT, len(things)
+    values[: found.ACTIONS_AT] = 0, 0, WIDTH, HEIGHT, len(things), pose, heading
     rows = [(kind, *np.multiply(rest, found.PARTS), 32, 32, 4) for kind, *rest in (player, *things)]
     values[found.THINGS_AT :][: 8 * len(rows)] = np.ravel(rows)
     return values
@@ -51,18 +51,30 @@ def scene(player, *things):
 
 def codes_of(model, values, view=0):
     coded = model.code(values[None], np.zeros(1, int), np.full(1, view))
-    return sorted(coded.codes[0, 1 : coded.counts[0]].tolist())  # the first names the view
+    return sorted(coded.rows[0, 1 : coded.counts[0]].tolist())  # the first names the view
 
 
-def test_the_order_of_objects_does_not_matter_and_a_view_is_the_mirrored_scene():
+@pytest.mark.parametrize("heading", [0, 25])
+def test_the_order_of_objects_does_not_matter_and_a_view_is_the_mirrored_scene(heading):
     model, *_ = build({"move": MOVES})
     player, one, other = (70, 41, 150, 1, 0), (71, 33, 97, 2, 3), (72, 101, 141, -4, 0)
-    plain = scene(player, one, other)
-    assert codes_of(model, plain) == codes_of(model, scene(player, other, one))
-    mirrored = scene(*((k, WIDTH - x, y, -vx, vy) for k, x, y, vx, vy in (player, one, other)))
+    plain = scene(player, one, other, pose=0b001_011, heading=heading)
+    swapped = scene(player, other, one, pose=0b001_011, heading=heading)
+    assert codes_of(model, plain) == codes_of(model, swapped)
+    things = [(k, WIDTH - x, y, -vx, vy) for k, x, y, vx, vy in (player, one, other)]
+    mirrored = scene(*things, pose=0b100_110, heading=heading and 180 - heading)
     plain[found.ACTIONS_AT], mirrored[found.ACTIONS_AT] = 3, 4
     plain[found.TERRAIN_AT + 8], mirrored[found.TERRAIN_AT + 12] = 55, 55
     assert codes_of(model, plain, view=1) == codes_of(model, mirrored) != codes_of(model, plain)
+
+
+def test_a_player_that_turns_sees_an_object_ahead_alike_whichever_way_it_points():
+    model, *_ = build({"move": MOVES})
+    right, down, aside = (
+        set(codes_of(model, scene((70, 80, 100, 0, 0), (71, *thing), heading=heading)))
+        for heading, thing in [(360, (110, 100, -2, 0)), (90, (80, 130, 0, -2)), (360, (80, 130, 0, -2))]
+    )  # fmt: skip
+    assert len(right - down) == 3 < len(right - aside)  # three say where it is in the picture
 
 
 def test_targets_are_the_forward_lambda_return():
@@ -109,7 +121,7 @@ def test_gradients_match_torch():
     layers = [each for name, each in own.items() if name not in ("table", "pointing")]
 
     def sums(name, sparse):
-        return torch.stack([own[name][codes[:n].tolist()].sum(0) for codes, n in zip(*sparse[:2], strict=True)])  # fmt: skip
+        return pooled_by_torch(own[name], sparse.codes)
 
     hidden = torch.layer_norm(sums("table", table), (16,), *layers[:2]).relu()
     hidden = torch.layer_norm(torch.nn.functional.linear(hidden, *layers[2:4]), (16,), *layers[4:6])
@@ -125,26 +137,40 @@ def test_gradients_match_torch():
     (huber(values, wanted["target"]) + FORECAST_WEIGHT * forecasts).backward()
 
     np.testing.assert_allclose(online.head.gradient, torch.cat([w.grad.ravel() for w in layers]), atol=1e-5)  # fmt: skip
-    assert aimed.counts.any()
+    assert aimed.codes.counts.any()
     for name, sparse in (("table", table), ("pointing", aimed)):
         np.testing.assert_allclose(dense(sparse, online.arrays[name]), own[name].grad, atol=1e-5)
 
 
+def pooled_by_torch(table, codes):
+    pooled = []
+    for rows, owners, count in zip(*codes[:3], strict=True):
+        context, *things = (table[rows[:count][owners[:count] == k].tolist()].sum(0) for k in range(6))  # fmt: skip
+        pooled.append(context + torch.stack(things).amax(0).relu())
+    return torch.stack(pooled)
+
+
 def dense(sparse, table):
     total = np.zeros_like(table)
-    for codes, count, grad in zip(*sparse, strict=True):
-        np.add.at(total, codes[:count], grad)
+    for rows, owners, count, winners, grad in zip(*sparse.codes, sparse.grad, strict=True):
+        for row, owner in zip(rows[:count], owners, strict=False):
+            total[row] += grad * ((winners == owner) | (owner == 0))
     return total
 
 
 def test_the_first_sparse_step_moves_each_used_row_by_the_rate_and_no_other():
-    rng, table = np.random.default_rng(0), np.zeros((20, 8), np.float32)
-    codes, counts = rng.integers(10, size=(6, 5), dtype=np.int32), rng.integers(6, size=6, dtype=np.int32)  # fmt: skip
-    sparse = Sparse(codes, counts, rng.normal(size=(6, 8)).astype(np.float32))
-    SparseRmsProp(table, 6, 5).descend(sparse, 0.1)
-    grad = dense(sparse, table)
-    expected = -0.1 * grad / (np.sqrt((grad**2).mean(axis=1, keepdims=True)) + 1e-5)
-    np.testing.assert_allclose(table, expected, atol=1e-5)
+    rng = np.random.default_rng(0)
+    table, grad = rng.standard_normal((20, 8), np.float32), rng.standard_normal((6, 8), np.float32)
+    rows, owners = np.array([rng.permutation(10)[:5] for _ in grad]), np.sort(rng.integers(3, size=(6, 5)))  # fmt: skip
+    codes = Codes(
+        *(each.astype(np.int32) for each in (rows, owners, rng.integers(6, size=6), grad))
+    )
+    twin = torch.tensor(table, requires_grad=True)
+    (pooled := pooled_by_torch(twin, codes)).backward(torch.tensor(grad))
+    np.testing.assert_allclose(pool(table, codes), pooled.detach(), atol=1e-5)
+    SparseRmsProp(table, 6, 5).descend(Sparse(codes, grad), 0.1)
+    step = 0.1 * twin.grad / ((twin.grad**2).mean(1, keepdim=True).sqrt() + 1e-5)
+    np.testing.assert_allclose(table, (twin - step).detach(), atol=1e-5)
 
 
 def test_a_full_replay_forgets_the_oldest_steps_and_keeps_rows_apart():

@@ -105,6 +105,7 @@ def subtract(
         last = recall.last[n, span.y, span.left : span.right]
         scenery = recall.scenery[n, span.y, span.left : span.right]
         colour = span.colour
+        known.shades[shade_of(colour)].ground += learns * len(last)
         for x in range(len(last)):
             last[x] = scenery[x] = colour
         if learns and _is_turn(steps, span.y, _QUIET_VOTE):
@@ -169,7 +170,9 @@ def _sift(
         shade.seen += span.right - span.left
         shade.unusual, shade.moved = shade.unusual + unusual, shade.moved + moved
     count = count if start < 0 else _add_span(pieces, count, y, start, span.right, colour)
-    common = shade.seen > _COMMON_SHARE * known.usual.size * known.totals[0].steps
+    pixels = known.usual.size * known.totals[0].steps
+    scenic = min(shade.ground, shade.unusual) > _GROUND_SHARE * pixels  # as a winding road is
+    common = scenic or (shade.seen > _COMMON_SHARE * pixels and span.area > _SPECK_PIXELS)
     for piece in pieces[first:count]:
-        piece.common = common and span.area > _SPECK_PIXELS
+        piece.common = common
     return count

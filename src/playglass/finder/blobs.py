@@ -7,7 +7,8 @@ from playglass.finder.background import join
 from playglass.finder.state import MOST_BLOBS
 
 _GAP = 1  # pixels that may lie between two parts of one object
-_LONGEST_JOIN = 15  # frames after which two that touch are taken for one
+_LONGEST_JOIN = 15  # frames after which two of the same colours that touch are taken for one
+_LEAST_APART = 8  # frames in which a thing must have been on its own, to stay so for longer
 _OTHER_COLOUR = 8.0  # the cost, as a distance, of giving a piece to a track without its colour
 
 
@@ -58,12 +59,10 @@ def part(pieces: Array, blobs: Array, count: int, tracks: Array) -> int:
     """Share out each blob in which several tracks are expected. Returns the new count."""
     for track in tracks:
         track.blob = -1
-        if (
-            track.age >= 2
-            and not track.missed
-            and (track.joined < _LONGEST_JOIN or track.is_player)
-        ):
+        if track.age >= 2 and not track.missed:
             track.blob = _blob_at(blobs[:count], track)
+    _let_go(blobs, tracks)
+    for track in tracks:
         if track.blob >= 0:
             blob = blobs[track.blob]
             blob.claims, blob.largest = blob.claims + 1, max(blob.largest, track.area)
@@ -79,14 +78,32 @@ def part(pieces: Array, blobs: Array, count: int, tracks: Array) -> int:
             track.joined = 0
     for piece in pieces[: len(pieces) * (count > first)]:
         if piece.area >= 0 and blobs[piece.area].cost:
-            _add(blobs[first + _owner(blobs[first:count], tracks, piece)], piece)
+            piece.area = first + _owner(blobs[first:count], tracks, piece)
+            _add(blobs[piece.area], piece)
     for blob in blobs[:first]:
         blob.area = 0.0 if blob.cost else blob.area
     return count
 
 
 @inline
-def add_written(blobs: Array, count: int, kind: int, box: tuple[float, float, float, float]) -> int:
+def _let_go(blobs: Array, tracks: Array) -> None:
+    """Two that have long touched become one, unless each still shows a colour of its own."""
+    for index in range(len(tracks)):
+        track = tracks[index]
+        if track.blob < 0 or track.joined < _LONGEST_JOIN or track.is_player:
+            continue
+        own = track.colours & blobs[track.blob].colours
+        for other in range(len(tracks)):
+            if other != index and tracks[other].blob == track.blob:
+                own &= ~tracks[other].colours
+        if not own or track.age - track.joined < _LEAST_APART:
+            track.blob = -1
+
+
+@inline
+def add_written(
+    blobs: Array, count: int, kind: int, box: tuple[float, float, float, float], heading: float
+) -> int:
     """Put one of the profile's own objects in the place of the blobs within its box."""
     left, top, right, bottom = box
     for blob in blobs[:count]:
@@ -98,6 +115,7 @@ def add_written(blobs: Array, count: int, kind: int, box: tuple[float, float, fl
     blob = blobs[count]
     _clear(blob)
     blob.left, blob.top, blob.right, blob.bottom = box
+    blob.heading = heading
     blob.kind, blob.area = kind, max(1.0, (right - left) * (bottom - top))
     blob.x, blob.y = blob.area * (left + right) / 2, blob.area * (top + bottom) / 2
     return count + 1
@@ -116,7 +134,8 @@ def _clear(blob: Record) -> None:
     blob.left = blob.top = np.inf
     blob.right = blob.bottom = blob.area = blob.x = blob.y = 0.0
     blob.red = blob.green = blob.blue = blob.chroma = blob.contrast = blob.largest = blob.cost = 0.0
-    blob.colours, blob.kind, blob.track, blob.claims = 0, 0, -1, 0
+    blob.tip_x = blob.tip_y = blob.spread = blob.skew = blob.reach = blob.heading = 0.0
+    blob.colours, blob.kind, blob.track, blob.claims, blob.common = 0, 0, -1, 0, False
 
 
 @inline
@@ -139,6 +158,7 @@ def _add(blob: Record, piece: Record) -> None:
     blob.chroma += size * (max(red, green, blue) - min(red, green, blue))
     blob.contrast += size * ((red + green + blue) / 3) ** 2
     blob.colours |= _bit(colour)
+    blob.common = piece.common
 
 
 @inline

@@ -18,7 +18,8 @@ from playglass.vision.frames import cut, packed
 _LONGEST_SIDE = 320
 
 Thing = dict[str, float]
-"""An object's class, whether it is the player, its centre, its size, and its move in a step."""
+"""An object's class, whether it is the player, its centre, its size, and its move in a step.
+A player that the controls turn also has a heading."""
 
 
 class Finder:
@@ -74,21 +75,23 @@ class Finder:
     def things(self, row: int) -> list[Thing]:
         """Return a row's player and other objects, in the profile's pixels."""
         settings, values = self.settings, self.values[row]
-        count = values[: found.ACTIONS_AT].view(found.HEAD)["count"][0]
+        count, heading = values[: found.ACTIONS_AT].view(found.HEAD)[["count", "heading"]][0].item()
         across, down = (
             settings.unit / found.PARTS / each for each in (settings.across, settings.down)
         )
+        width, height = self._size[0] / settings.across, self._size[1] / settings.down
         return [
             {
                 "class": int(each.kind),
                 "is_player": index == 0,
-                "x": float(settings.left + each.x * across),
-                "y": float(settings.top + each.y * down),
+                "x": float(settings.left + each.x * across % width),
+                "y": float(settings.top + each.y * down % height),
                 "width": float(each.width * across),
                 "height": float(each.height * down),
                 "vx": float(each.vx * across),
                 "vy": float(each.vy * down),
             }
+            | ({"heading_deg": heading} if heading and not index else {})
             for index, each in enumerate(values[found.THINGS_AT :].view(found.THING)[: 1 + count])
             if each.kind
         ]

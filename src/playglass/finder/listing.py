@@ -1,9 +1,12 @@
 """Write what the finder sees in the form that found.py describes."""
 
+import math
+
 import numpy as np
 
 from playglass.compiled import Array, Record, clamp, inline, kernel
 from playglass.finder.background import shade_of
+from playglass.finder.edges import Periods, shortest
 from playglass.finder.state import MOST_CLASSES, Scratch
 from playglass.found import (
     ACTIONS_AT,
@@ -11,6 +14,8 @@ from playglass.found import (
     FULL,
     HEAD,
     PARTS,
+    POSE_ACROSS,
+    POSE_DOWN,
     TERRAIN_AT,
     THING,
     THINGS_AT,
@@ -19,12 +24,21 @@ from playglass.found import (
 CELL_UNITS = 7.0
 _OUTSIDE = 1
 _MARK_UNITS, _MARK_SHARE, _MOST_MARKS = 8.0, 0.3, 6
-_STILL_UNITS, _COMMON_UNITS, _FEW = 70.0, 3.0, 8
-"""An object counts as further off if it is still, and for each one of its class past a few."""
+_STILL_UNITS, _COMMON_UNITS, _EACH_UNITS, _FEW = 70.0, 90.0, 3.0, 6
+"""An object counts as further off if it is still or moves in step with more than a few others, as
+scenery does; if its colours are common; and for each one of its class past a few."""
 
 
 @kernel
-def list_things(tracks: Array, row: Record, unit: float, tally: Array, values: Array) -> None:
+def list_things(
+    tracks: Array,
+    row: Record,
+    periods: Periods,
+    unit: float,
+    tally: Array,
+    values: Array,
+) -> None:
+    """Where edges wrap, an object is listed at its nearest image, which may be off the picture."""
     things, head = values[THINGS_AT:].view(THING), values[:ACTIONS_AT].view(HEAD)[0]
     things[0].x, things[0].y = _parts(row.x, unit), _parts(row.y, unit)
     for kind in range(len(tally)):
@@ -32,11 +46,17 @@ def list_things(tracks: Array, row: Record, unit: float, tally: Array, values: A
     for track in tracks:
         tally[track.kind] += 1
     for track in tracks:
-        track.cost = (abs(track.x - row.x) + abs(track.y - row.y)) / unit
-        track.cost += _STILL_UNITS * (track.age > 0 and abs(track.vx) + abs(track.vy) < 0.05)
-        track.cost += _COMMON_UNITS * max(0, tally[track.kind] - _FEW)
+        dx, dy = shortest(track.x - row.x, track.y - row.y, periods)
+        track.cost = (abs(dx) + abs(dy)) / unit
+        in_step = 0
+        for other in tracks:
+            in_step += other.dx == track.dx and other.dy == track.dy
+        still = abs(track.vx) + abs(track.vy) < 0.05
+        moves_with_many = in_step > _FEW and (track.dx != 0 or track.dy != 0)
+        track.cost += _STILL_UNITS * (track.age > 0 and (still or moves_with_many))
+        track.cost += _COMMON_UNITS * track.common + _EACH_UNITS * max(0, tally[track.kind] - _FEW)
         if track.is_player:
-            _write(things[0], track, unit)
+            _write(things[0], track, track.x, track.y, unit)
         if track.is_player or (track.missed and not track.flickers):
             track.cost = np.inf
     for slot in range(1, len(things)):
@@ -46,8 +66,29 @@ def list_things(tracks: Array, row: Record, unit: float, tally: Array, values: A
                 best, least = index, tracks[index].cost
         if best < 0:
             break
-        _write(things[slot], tracks[best], unit)
+        dx, dy = shortest(tracks[best].x - row.x, tracks[best].y - row.y, periods)
+        _write(things[slot], tracks[best], row.x + dx, row.y + dy, unit)
         tracks[best].cost, head.count = np.inf, slot
+
+
+@kernel
+def pose_of(track: Record, pieces: Array, filled: Array) -> int:
+    """Return HEAD's `pose`: the cells of a track's box that hold about their share of it, or more."""
+    left, top = track.x - track.width / 2, track.y - track.height / 2
+    total = pose = 0
+    for cell in range(POSE_ACROSS * POSE_DOWN):
+        filled[cell] = 0
+    for piece in pieces:
+        row = math.floor(POSE_DOWN * (piece.y + 0.5 - top) / track.height)
+        if 0 <= row < POSE_DOWN and piece.common == track.common:
+            for x in range(piece.left, piece.right):
+                column = math.floor(POSE_ACROSS * (x + 0.5 - left) / track.width)
+                if 0 <= column < POSE_ACROSS:
+                    filled[row * POSE_ACROSS + column] += 1
+                    total += 1
+    for cell in range(POSE_ACROSS * POSE_DOWN):
+        pose |= (filled[cell] * POSE_ACROSS * POSE_DOWN > 0.65 * total) << cell
+    return pose
 
 
 @kernel
@@ -57,7 +98,7 @@ def list_terrain(
     """Describe each cell round the player by its rarest colour, and how much of it there is."""
     colours, areas, side = scratch.colours, scratch.areas, CELL_UNITS * unit
     for piece in scratch.pieces[:pieces]:
-        for x in range(piece.left, piece.right):
+        for x in range(piece.left, piece.left if piece.common else piece.right):
             colours[piece.y, x] = scenery[piece.y, x]
     commonest = 0
     for shade in range(len(areas)):
@@ -133,8 +174,8 @@ def _parts(pixels: float, unit: float) -> int:
 
 
 @inline
-def _write(thing: Record, track: Record, unit: float) -> None:
+def _write(thing: Record, track: Record, x: float, y: float, unit: float) -> None:
     thing.kind, thing.lean = track.kind, track.lean
-    thing.x, thing.y = _parts(track.x, unit), _parts(track.y, unit)
+    thing.x, thing.y = _parts(x, unit), _parts(y, unit)
     thing.vx, thing.vy = _parts(track.vx, unit), _parts(track.vy, unit)
     thing.width, thing.height = _parts(track.width, unit), _parts(track.height, unit)

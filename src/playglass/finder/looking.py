@@ -1,7 +1,9 @@
 """One look at one frame, from pixels to the values of a `found` block."""
 
+import math
+
 from playglass.compiled import Array, Record, inline, kernel
-from playglass.finder import background, blobs, listing, player, tracks
+from playglass.finder import background, blobs, edges, heading, listing, player, tracks
 from playglass.finder.state import INPUTS, Known, Recall, Scratch
 from playglass.found import ACTIONS_AT, HEAD
 
@@ -23,6 +25,8 @@ def look(
     `written` holds that row's objects and counts from the Scene.
     """
     row, own, unit, learns = recall.rows[n], recall.tracks[n], settings.unit, settings.learns
+    size = pixels.shape[1], pixels.shape[0]
+    periods = edges.periods(known.edges, size)
     spans = background.find_patches(pixels, scratch.colours, scratch.spans)
     if learns and not known.totals[0].steps:
         _copy(known.usual, scratch.colours)
@@ -32,20 +36,30 @@ def look(
     pieces = background.subtract(known, recall, n, scratch, spans, spared, learns)
     count, row.crowd = blobs.gather(scratch.pieces[:pieces], scratch.blobs)
     count = blobs.part(scratch.pieces[:pieces], scratch.blobs, count, own[: row.tracks])
+    heading.measure_headings(scratch.pieces[:pieces], scratch.blobs[:count])
     count = _add_written(settings, scratch.blobs, count, written[0], written[1])
-    row.tracks = tracks.follow(known, own, row.tracks, scratch.blobs[:count], unit, learns)
-    seen = player.choose_player(known, own[: row.tracks], row, settings.player, unit) >= 0
+    row.tracks = tracks.follow(known, own, row.tracks, scratch.blobs[:count], periods, unit, learns)
+    chosen = player.choose_player(
+        known, own[: row.tracks], row, recall.inputs[n], settings.player, periods, unit
+    )
+    seen = chosen >= 0
     if row.pointer_x >= 0 and not (seen or settings.player or player.has_player(known)):
         row.x, row.y = row.pointer_x, row.pointer_y
     if learns:
         known.totals[0].steps += 1
         player.learn_agency(known, own[: row.tracks], recall.inputs[n], scratch.sample)
-    listing.list_things(own[: row.tracks], row, unit, scratch.tally, values)
+        edges.learn_edges(known.edges, own[: row.tracks], size, unit)
+    listing.list_things(own[: row.tracks], row, periods, unit, scratch.tally, values)
     listing.list_terrain(scratch, pieces, recall.scenery[n], row, unit, values)
     listing.list_marks(scratch.colours, known.usual, row, unit, values)
     head = values[:ACTIONS_AT].view(HEAD)[0]
     head.width, head.height = round(pixels.shape[1] / unit), round(pixels.shape[0] / unit)
     head.settled = settings.settled
+    if seen:
+        head.pose = listing.pose_of(own[chosen], scratch.pieces[:pieces], scratch.tally)
+        head.heading = known.totals[0].turns * (
+            1 + int(math.degrees(own[chosen].heading) - 0.5) % 360
+        )
 
 
 @inline
@@ -90,5 +104,5 @@ def _add_written(settings: Record, found: Array, count: int, objects: Array, cou
             across = max(0.5, each.width * settings.across / 2.0)
             down = max(0.5, each.height * settings.down / 2.0)
             box = x - across, y - down, x + across, y + down
-            count = blobs.add_written(found, count, 1 + kind, box)
+            count = blobs.add_written(found, count, 1 + kind, box, each.heading)
     return count

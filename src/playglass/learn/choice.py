@@ -1,6 +1,7 @@
 """Pick actions from their probabilities."""
 
 import math
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -21,6 +22,13 @@ class Luck:
     def random(self, count: int) -> Array:
         _draw(self._states, draws := np.empty(count))
         return draws
+
+
+def certain(actions: Iterable[Array], sizes: Sequence[int]) -> list[Array]:
+    """Return each group's log-probabilities [B, A] for a policy that takes each group's
+    actions [B]."""
+    taken = (np.arange(size) == each[:, None] for size, each in zip(sizes, actions, strict=True))
+    return [np.where(each, 0, -np.inf).astype(np.float32) for each in taken]
 
 
 def choose(groups: list[Array], rng: np.random.Generator | Luck | None) -> tuple[Array, Array]:

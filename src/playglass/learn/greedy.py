@@ -8,6 +8,7 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.errors import ProfileError
+from playglass.learn.choice import certain
 from playglass.learn.contract import Elapsed, Model, Spaces
 from playglass.profile.acting import MAX_ACTIONS
 
@@ -22,9 +23,7 @@ class QModel(Model):
     def assess(self, observations: Array) -> tuple[list[Array], Array]:
         values, sizes = self.q_values(observations), self.spaces.action_sizes
         best = np.unravel_index(values.argmax(axis=1), sizes)
-        certain = (np.arange(size) == each[:, None] for size, each in zip(sizes, best, strict=True))
-        log_probs = [np.where(each, 0, -np.inf).astype(np.float32) for each in certain]
-        return log_probs, values.mean(axis=1)
+        return certain(best, sizes), values.mean(axis=1)
 
 
 def joint_count(spaces: Spaces) -> int:

@@ -22,7 +22,8 @@ class Finding(Finder):
     def __init__(self, profile: Profile, rows: int, columns: range) -> None:
         super().__init__(profile, rows)
         self._columns = slice(columns.start, columns.stop)
-        ways = [profile.controls.moves.get(key, (0, 0)) for key in profile.keys]
+        turns = dict(zip(profile.controls.turns or (), [(-1.0, 0.0), (1.0, 0.0)], strict=False))
+        ways = [(turns | profile.controls.moves).get(key, (0, 0)) for key in profile.keys]
         self._ways = np.array(ways, np.float32).reshape(-1, 2)
         shown = [i for i, name in enumerate(profile.readings) if name != "score"]
         self._readings = np.array(shown[: found.READINGS], np.int64)

@@ -138,7 +138,7 @@ class Setq(Section, frozen=True):
 
     table_bits: int = Field(default=14, ge=8, le=18)
     """The table has 2 to this power rows."""
-    width: int = Field(default=128, ge=8, le=1024)
+    width: int = Field(default=64, ge=8, le=1024)
     """The length of each row."""
     hidden: Widths = Field(default=(128,), min_length=1)
     """The widths of the layers after the table."""
@@ -148,7 +148,7 @@ class Setq(Section, frozen=True):
     """When the replay has grown to this, its oldest quarter is forgotten."""
     batch: int = Field(default=128, ge=1, le=4096)
     """Transitions in one update."""
-    updates_per_step: PositiveFloat = 1
+    updates_per_step: PositiveFloat = 0.5
     """For each new step of each copy. On `window`, fewer if the learner falls behind."""
     cycle_updates: PerSource[PositiveInt] = _default(1024)
     """The most in one cycle."""
@@ -158,13 +158,16 @@ class Setq(Section, frozen=True):
     """RMSProp's, for the table, at the start."""
     halving_steps: PositiveInt | None = 100_000
     """Both rates are divided by 1 + steps / this."""
-    gamma: Share = 0.98
+    gamma: Share = 0.985
     """The discount for each step."""
-    trace: Share = 0.6
+    trace: Share = 0.7
     """The λ of the λ-returns: how far a target follows what really came next."""
-    averaged_updates: PositiveFloat = 400
+    anneal_steps: NonNegativeInt = 60_000
+    """Over so many steps, the discount rises from the cube of `gamma`, λ falls from the cube root
+    of `trace`, and the updates fall from three times as many. With `--init` it is 0."""
+    averaged_updates: PositiveFloat = 300
     """The policy that plays is a running mean of the weights over about this many updates."""
-    first_reset: NonNegativeInt = 7000
+    first_reset: NonNegativeInt = 5000
     """The updates before the first reset. Each later one comes after 1.5 times as many. 0, as with
     `--init`, means never."""
     first_epsilon: Share = 1

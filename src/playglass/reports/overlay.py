@@ -73,6 +73,10 @@ def draw_found(picture: Array, things: list[dict[str, float]], size: tuple[int, 
         colour = _WHITE if thing["is_player"] else _COLOURS[int(thing["class"]) % len(_COLOURS)]
         cv2.rectangle(picture, corner, other, colour)
         cv2.line(picture, start, tip, colour)
+        if "heading_deg" in thing:
+            way = np.exp(1j * np.radians(thing["heading_deg"])) * (half.max() + 8)
+            nose = np.round(centre + np.array([way.real, way.imag])).astype(int).tolist()
+            cv2.arrowedLine(picture, start, nose, colour, tipLength=0.3)
         label = "player" if thing["is_player"] else str(thing["class"])
         if thing["is_player"] or picture.shape[1] >= _LABELLED_WIDTH:
             _write(picture, label, (corner[0], corner[1] - 4), colour)

@@ -5,6 +5,7 @@ falling". An object gives the same codes in whichever slot it is, so order does 
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from playglass.found import (
     GROUPS,
     HEAD,
     PARTS,
+    POSE_ACROSS,
+    POSE_DOWN,
     READINGS,
     READINGS_AT,
     RECALLED,
@@ -29,10 +32,10 @@ CODER = record(random="u8", start="i4", stop="i4", mask="i4", jitter="f4", dropo
 """The found block lies from `start` to `stop`, and `mask` + 1 is the table's length. In training,
 places are moved by up to `jitter` units, and a share of the codes drops out."""
 
-_NEAR_SLOTS = 14  # the objects after these give only their place
+_NEAR_SLOTS = 14  # the objects after these give only their class and place
 _NEIGHBOUR_UNITS, _STILL = 40, 4
 _MARGIN_UNITS = 1000  # keeps a place above 0, where int() would round the other way
-_CODES_EACH, _BINS = 10, 4
+_CODES_EACH, _BINS = 16, 4
 
 
 def most_codes(size: int, block: range) -> int:
@@ -41,14 +44,23 @@ def most_codes(size: int, block: range) -> int:
 
 @kernel
 def encode(
-    coder: Record, seen: Array, at: Array, views: Array, images: Array, codes: Array, counts: Array
+    coder: Record,
+    seen: Array,
+    at: Array,
+    views: Array,
+    images: Array,
+    codes: Array,
+    all_owners: Array,
+    counts: Array,
 ) -> None:
-    """Fill codes [B, most] and counts [B] for seen[at] (int16), each in view 0 or the mirrored 1.
+    """Fill the first three of table.Codes for seen[at] (int16), each in view 0 or the mirrored 1.
 
     images [2, groups, actions] says what each action becomes in each view.
     """
     for n in range(len(at)):
-        values, view, own = seen[at[n]], views[n], codes[n]
+        values, view, own, owners = seen[at[n]], views[n], codes[n], all_owners[n]
+        for i in range(len(owners)):
+            owners[i] = 0
         own[0], count = code_of(0, view, 0, 0, 0), 1
         for i in range(len(values) - (coder.stop - coder.start)):
             value = values[i if i < coder.start else i + coder.stop - coder.start]
@@ -56,10 +68,10 @@ def encode(
         if coder.stop > coder.start:
             block = values[coder.start : coder.stop]
             count = _context(own, count, block, view, images[view])
-            count = _things(coder, own, count, block, view)
+            count = _things(coder, own, owners, count, block, view)
         kept = 0
         for i in range(count):
-            own[kept] = own[i] & coder.mask
+            own[kept], owners[kept] = own[i] & coder.mask, owners[i]
             kept += i == 0 or not coder.dropout or uniform(coder) >= coder.dropout
         counts[n] = kept
 
@@ -120,62 +132,125 @@ def _context(codes: Array, count: int, block: Array, view: int, images: Array) -
     return count
 
 
+class _Sight(NamedTuple):
+    """How one sample is seen: from where, mirrored or not, and turned how far."""
+
+    x: float
+    y: float
+    shift_x: float
+    shift_y: float
+    across: float
+    cos: float
+    sin: float
+
+
 @inline
-def _things(coder: Record, codes: Array, count: int, block: Array, view: int) -> int:
-    head, things = block[:ACTIONS_AT].view(HEAD)[0], block[THINGS_AT:].view(THING)
-    own, listed, across = things[0], things[1 : 1 + max(0, head.count)], (1 - 2 * view) / PARTS
-    shift_x, shift_y = _noise(coder), _noise(coder)
-    x = _MARGIN_UNITS + 2 * shift_x + view * head.width + across * own.x
+def _sight(coder: Record, head: Record, own: Record, view: int) -> _Sight:
+    """A player that turns sees the others as if it pointed up."""
+    across, shift_x, shift_y = 1.0 - 2 * view, _noise(coder), _noise(coder)
+    x = _MARGIN_UNITS + 2 * shift_x + view * head.width + across * own.x / PARTS
     y = _MARGIN_UNITS + 2 * shift_y + own.y / PARTS
-    count = _player(codes, count, own, x, y, across)
+    turn = math.radians(head.heading + 90) if head.heading else 0.0
+    return _Sight(x, y, shift_x, shift_y, across, math.cos(turn), math.sin(turn))
+
+
+@inline
+def _seen(sight: _Sight, x: int, y: int) -> tuple[float, float]:
+    """Return an offset or a speed in units, as this sample shows it."""
+    right, down = sight.cos * x + sight.sin * y, sight.cos * y - sight.sin * x
+    return sight.across * right / PARTS, down / PARTS
+
+
+@inline
+def _things(coder: Record, codes: Array, owners: Array, count: int, block: Array, view: int) -> int:
+    head, things = block[:ACTIONS_AT].view(HEAD)[0], block[THINGS_AT:].view(THING)
+    own, listed = things[0], things[1 : 1 + max(0, head.count)]
+    sight = _sight(coder, head, own, view)
+    count = _pose(codes, _player(codes, count, own, sight), head.pose, view)
     for slot in range(len(listed)):
-        thing = listed[slot]
+        thing, first = listed[slot], count
         if coder.dropout and uniform(coder) < 0.3 * coder.dropout:
             continue
-        dx, dy = across * (thing.x - own.x) + shift_x, (thing.y - own.y) / PARTS + shift_y
-        codes[count] = code_of(12, thing.kind, int((x + dx) / 16), int((y + dy) / 20), 0)
+        dx, dy = _seen(sight, thing.x - own.x, thing.y - own.y)
+        dx, dy = dx + sight.shift_x, dy + sight.shift_y
+        x, y = (
+            sight.x + sight.across * (thing.x - own.x) / PARTS,
+            sight.y + (thing.y - own.y) / PARTS,
+        )
+        codes[count] = code_of(12, thing.kind, int(x / 16), int(y / 20), 0)
         codes[count + 1] = code_of(13, thing.kind, ring_of(dx), ring_of(dy), 0)
-        count += 2
+        codes[count + 2] = code_of(22, thing.kind, 0, 0, 0)
+        codes[count + 3] = code_of(23, 0, ring_of(dx), 0, 0)
+        codes[count + 4] = code_of(24, 0, ring_of(dy), 0, 0)
+        count += 5
         if slot < _NEAR_SLOTS:
-            count = _approach(codes, count, thing, own, dx, dy, across)
-            count = _neighbour(codes, count, thing, listed, across)
+            count = _looks(codes, count, thing, x, y, sight)
+            count = _approach(codes, count, thing, own, dx, dy, sight)
+            count = _neighbour(codes, count, thing, listed, sight)
+        for i in range(first, count):
+            owners[i] = 1 + slot
     return count
 
 
 @inline
-def _player(codes: Array, count: int, own: Record, x: float, y: float, across: float) -> int:
-    lean = 3 * _way(across * PARTS * (own.lean // 3 - 1)) + own.lean % 3
-    codes[count] = code_of(6, 0, int(x / 6), 0, 0)
-    codes[count + 1] = code_of(7, 0, int(y / 6), 0, 0)
-    codes[count + 2] = code_of(8, 0, int(x / 16), int(y / 20), 0)
-    codes[count + 3] = code_of(9, 0, ring_of(3 * across * own.vx), ring_of(3 * own.vy / PARTS), 0)
-    codes[count + 4] = code_of(10, own.kind, own.width // PARTS, own.height // PARTS, lean)
+def _lean(thing: Record, sight: _Sight) -> int:
+    return 3 * _way(sight.across * (thing.lean // 3 - 1)) + thing.lean % 3
+
+
+@inline
+def _player(codes: Array, count: int, own: Record, sight: _Sight) -> int:
+    (vx, vy), lean = _seen(sight, own.vx, own.vy), _lean(own, sight)
+    codes[count] = code_of(6, 0, int(sight.x / 6), 0, 0)
+    codes[count + 1] = code_of(7, 0, int(sight.y / 6), 0, 0)
+    codes[count + 2] = code_of(8, 0, int(sight.x / 16), int(sight.y / 20), 0)
+    codes[count + 3] = code_of(9, 0, ring_of(3 * vx), ring_of(3 * vy), 0)
+    codes[count + 4] = code_of(10, 0, own.width // PARTS, own.height // PARTS, lean)
     codes[count + 5] = code_of(11, own.kind, lean, 0, 0)
     return count + 6
 
 
 @inline
+def _pose(codes: Array, count: int, pose: int, view: int) -> int:
+    """One code for the whole shape, and one for each row of it."""
+    whole = 0
+    for row in range(POSE_DOWN):
+        cells = pose >> POSE_ACROSS * row & 7
+        cells = (cells & 2) | cells >> 2 | (cells & 1) << 2 if view else cells
+        codes[count + row], whole = code_of(29, row, cells, 0, 0), 8 * whole + cells
+    codes[count + POSE_DOWN] = code_of(30, whole, 0, 0, 0)
+    return count + POSE_DOWN + 1
+
+
+@inline
+def _looks(codes: Array, count: int, thing: Record, x: float, y: float, sight: _Sight) -> int:
+    vx, vy = _seen(sight, thing.vx, thing.vy)
+    width, height = ring_of(thing.width / PARTS), ring_of(thing.height / PARTS)
+    codes[count] = code_of(25, 0, ring_of(3 * vx), ring_of(3 * vy), 0)
+    codes[count + 1] = code_of(26, 0, width, height, _lean(thing, sight))
+    codes[count + 2] = code_of(27, thing.kind, int(x / 7), 0, 0)
+    codes[count + 3] = code_of(28, thing.kind, int(y / 7), 0, 0)
+    return count + 4
+
+
+@inline
 def _approach(
-    codes: Array, count: int, thing: Record, own: Record, dx: float, dy: float, across: float
+    codes: Array, count: int, thing: Record, own: Record, dx: float, dy: float, sight: _Sight
 ) -> int:
     """Where an object is going, as the player sees it. Codes with no class serve new ones too."""
-    kind, vx, vy = thing.kind, across * thing.vx, thing.vy / PARTS
+    kind, (vx, vy) = thing.kind, _seen(sight, thing.vx, thing.vy)
     a, b, way = ring_of(dx), ring_of(dy), 3 * _way(vx) + _way(vy)
-    area = thing.width * thing.height / PARTS**2
-    size = (area > 20) + (area > 400)
     codes[count] = code_of(14, kind, a, 0, way)
     codes[count + 1] = code_of(15, kind, b, 0, way)
-    codes[count + 2] = code_of(16, kind, (a + 7) // 3, (b + 7) // 3, way)
-    codes[count + 3] = code_of(17, size, ring_of(dx + 3 * vx), ring_of(dy + 3 * vy), way != _STILL)
-    count = _crossing(codes, count + 4, 18, kind, dx, dy, vx, vy)
+    codes[count + 2] = code_of(17, 0, ring_of(dx + 3 * vx), ring_of(dy + 3 * vy), way != _STILL)
+    count = _crossing(codes, count + 3, 18, kind, dx, dy, vx, vy)
     count = _crossing(codes, count, 19, kind, dy, dx, vy, vx)
-    soon_x, soon_y = dx + 2 * (vx - across * own.vx), dy + 2 * (vy - own.vy / PARTS)
-    codes[count] = code_of(21, 0, ring_of(soon_x), ring_of(soon_y), 0)
+    vx, vy = _seen(sight, thing.vx - own.vx, thing.vy - own.vy)
+    codes[count] = code_of(21, 0, ring_of(dx + 2 * vx), ring_of(dy + 2 * vy), 0)
     return count + (abs(a) < 5 and abs(b) < 5)
 
 
 @inline
-def _neighbour(codes: Array, count: int, thing: Record, listed: Array, across: float) -> int:
+def _neighbour(codes: Array, count: int, thing: Record, listed: Array, sight: _Sight) -> int:
     """What a moving object is nearest to, such as a shot's target."""
     if 3 * _way(thing.vx / PARTS) + _way(thing.vy / PARTS) == _STILL:
         return count
@@ -186,7 +261,7 @@ def _neighbour(codes: Array, count: int, thing: Record, listed: Array, across: f
             best, least = index, gap
     if best < 0:
         return count
-    dx, dy = across * (listed[best].x - thing.x), (listed[best].y - thing.y) / PARTS
+    dx, dy = _seen(sight, listed[best].x - thing.x, listed[best].y - thing.y)
     codes[count] = code_of(20, thing.kind, listed[best].kind, ring_of(dx / 2), ring_of(dy / 2))
     return count + 1
 

@@ -16,16 +16,17 @@ from playglass.learn.setq import actions, memory
 from playglass.learn.setq.exploring import HeldActions
 from playglass.learn.setq.loss import huber
 from playglass.learn.setq.model import SetModel
-from playglass.learn.setq.table import Sparse, SparseRmsProp
+from playglass.learn.setq.table import Sparse, SparseRmsProp, pool
 from playglass.machine import require_memory
 from playglass.profile.acting import Controls
 from playglass.profile.training import Setq
 
 _RANDOM_STEPS = 1500  # in which the finder learns what the controls do
 _EARLY_EPSILON = 0.2
-_SWEEP_STEPS, _SWEPT_PER_UPDATE = 1024, 48  # rated at once; and for each update
+_SWEEP_STEPS, _SWEPT_PER_UPDATE = 1024, 64  # rated at once; and for each update
 _TRUST_STEPS, _MOST_IMITATIONS = 10_000, 2000  # the pull of recorded play halves in so many steps
-_JITTER_UNITS, _DROPOUT, _DECAY, _POINTING_RATE = 2.0, 0.1, 0.03, 0.002
+_JITTER_UNITS, _DROPOUT, _DECAY, _POINTING_RATE = 2.0, 0.1, 0.05, 0.002
+_FIRST_FACTOR = 3.0  # at first the horizon is so much shorter, the trace longer, and updates more
 _RESET_GROWTH, _KEPT_SHARE, _MOST_REFITS = 1.5, 0.3, 4000
 
 
@@ -68,7 +69,7 @@ class SetLearner(Learner):
         self._coder = np.array([online.coder])[0]
         self._coder.jitter, self._coder.dropout = _JITTER_UNITS, _DROPOUT
         self._rules = np.zeros(1, memory.RULES)[0]
-        self._rules.gamma, self._rules.trace = settings.gamma, settings.trace
+        self._anneal(float(settings.anneal_steps > 0))
         self._counters = np.zeros(2, np.int64)
         """The updates so far, and the place up to which the sweep has still to go."""
 
@@ -96,7 +97,9 @@ class SetLearner(Learner):
 
     @staticmethod
     def head_start_settings(setup: Setup, layout: Any | None) -> dict[str, Any]:
-        changes = {"setq": layout["settings"] | {"first_reset": 0}} if layout else {}
+        changes = (
+            {"setq": layout["settings"] | {"first_reset": 0, "anneal_steps": 0}} if layout else {}
+        )
         if setup.settings(Setq).first_epsilon == 1:
             changes["setq.first_epsilon"] = 0.1
         return changes
@@ -111,7 +114,10 @@ class SetLearner(Learner):
     def update(self, rollout: Rollout, steps_before: int, rng: np.random.Generator) -> Outcome:
         settings, replay, count = self._settings, self._memory, int(rollout.valid.sum())
         added = replay.add(rollout)
-        updates = min(math.ceil(count * settings.updates_per_step), self._most_updates)
+        early = max(0, settings.anneal_steps - steps_before) / max(1, settings.anneal_steps)
+        self._anneal(early)
+        wanted = count * settings.updates_per_step * _FIRST_FACTOR ** (early * early)
+        updates = min(math.ceil(wanted), self._most_updates)
         self._sweep(updates * _SWEPT_PER_UPDATE, rng, newest=added)
         figures = self._fit(updates, steps_before, rng)
         before, self._counters[0] = int(self._counters[0]), self._counters[0] + updates
@@ -134,17 +140,17 @@ class SetLearner(Learner):
         """Leave the head's gradient in it. Returns that of the table and of any pointing table,
         and the Huber loss with the mean Q."""
         online, replay = self._online, self._memory
-        coded = online.code(replay.seen, at, views, self._coder)
-        outputs, backward = online.head.forward(coded.sums)
+        codes = online.code(replay.seen, at, views, self._coder)
+        outputs, backward = online.head.forward(pool(online.table, codes))
         outputs = outputs @ online.mixing
         if online.points:
             aimed = online.code_pointing(replay.seen, at, replay.actions[at])
-            outputs[:, :1] += aimed.sums
+            outputs[:, :1] += pool(online.pointing, aimed)
         grad, batch = np.zeros_like(outputs), (at, views, online.images, online.starts)
         figures = huber(outputs, replay.steps, replay.actions, batch, trust, grad)
-        tables = [Sparse(coded.codes, coded.counts, backward(grad @ online.mixing.T, True))]
+        tables = [Sparse(codes, backward(grad @ online.mixing.T, True))]
         if online.points:
-            tables.append(Sparse(aimed.codes, aimed.counts, grad[:, :1].copy()))
+            tables.append(Sparse(aimed, grad[:, :1].copy()))
         return tables, figures
 
     def _own_state(self) -> dict[str, Array]:
@@ -155,6 +161,12 @@ class SetLearner(Learner):
         }
         own |= {"pointing": self._online.pointing, "pointing_scales": self._pointing_rms.scales}
         return self._adam.state | own
+
+    def _anneal(self, early: float) -> None:
+        """At first, when `early` is 1, Q is poor: targets look less far ahead, and trust it less."""
+        settings = self._settings
+        self._rules.gamma = settings.gamma ** (_FIRST_FACTOR**early)
+        self._rules.trace = settings.trace ** (_FIRST_FACTOR**-early)
 
     def _fit(
         self, updates: int, steps: int, rng: np.random.Generator, share: float | None = None
@@ -185,7 +197,7 @@ class SetLearner(Learner):
         online.head.flat[:] = fresh.head.flat
         for each in (self._adam.state["adam.moments"], self._adam.state["adam.steps"]):
             each[...] = 0
-        self._fit(min(_MOST_REFITS, int(self._counters[0]) // 30), steps, rng, share=1)
+        self._fit(min(_MOST_REFITS, int(self._counters[0]) // 15), steps, rng, share=1)
 
     def _sweep(self, count: int, rng: np.random.Generator, newest: int = 0) -> None:
         """Set the targets of the newest places, and of so many more from where the sweep stands."""

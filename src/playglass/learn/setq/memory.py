@@ -23,7 +23,7 @@ RULES = record(gamma="f4", trace="f4", scale="f4", unit="f4")
 """A reward of `unit` counts as `scale`."""
 
 ENDING_COST = 1.0
-GAP = 0.5
+GAP = 0.6
 """An action's target is lowered by this share of how far it lags behind the best."""
 FORGIVEN = 0.4 * (1 - GAP)
 """This share of a later action's lag is added back, since the policy would not take it now."""

@@ -1,17 +1,18 @@
-"""The model: codes, a table, and a small network from their sum to each action's value."""
+"""The model: codes, a table, and a small network from their pooled rows to each action's value."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from playglass import found
 from playglass.compiled import Array
+from playglass.learn.choice import certain
 from playglass.learn.contract import Model, Spaces
 from playglass.learn.layers import Layer, LayerNorm, Linear, hidden_layers, orthogonal
 from playglass.learn.network import Network
 from playglass.learn.setq import actions, pointing
 from playglass.learn.setq.codes import CODER, encode, most_codes
-from playglass.learn.setq.table import add_up
+from playglass.learn.setq.table import Codes, empty_codes, pool
 from playglass.profile.training import Setq
 
 _FIRST_SPREAD = 0.03
@@ -23,12 +24,6 @@ class Head(Network):
         hidden, outputs = layout
         last = Linear(orthogonal(hidden[-1], outputs, 0.01, rng))
         return [LayerNorm(inputs, True), *hidden_layers((inputs, *hidden), "relu", True, rng), last]
-
-
-class Coded(NamedTuple):
-    codes: Array
-    counts: Array
-    sums: Array
 
 
 class SetModel(Model):
@@ -67,36 +62,36 @@ class SetModel(Model):
             parts = [self.starts[g] + self.images[view, g, :size] for g, size in enumerate(sizes)]
             self._columns.append(np.concatenate([[0], *parts]))
 
-    def code(self, seen: Array, at: Array, views: Array, coder: Any = None) -> Coded:
-        """Look up seen[at], which is in whole numbers, in each one's mirror view."""
-        count = len(at)
-        codes, counts = np.empty((count, self.most_codes), np.int32), np.empty(count, np.int32)
-        encode(self.coder if coder is None else coder, seen, at, views, self.images, codes, counts)
-        sums = np.empty((count, self.table.shape[1]), np.float32)
-        add_up(self.table, codes, counts, sums)
-        return Coded(codes, counts, sums)
+    def code(self, seen: Array, at: Array, views: Array, coder: Any = None) -> Codes:
+        """Encode seen[at], which is in whole numbers, in each one's mirror view."""
+        codes = empty_codes(len(at), self.most_codes, self.table.shape[1])
+        encode(self.coder if coder is None else coder, seen, at, views, self.images, *codes[:3])
+        return codes
 
     def rate(self, seen: Array, at: Array, views: tuple[int, ...]) -> Array:
         """Return V and the advantages [B, 1 + actions] as a mean over some views, whose errors
         partly cancel."""
-        coded = self.code(seen, np.concatenate([at] * len(views)), np.array(views).repeat(len(at)))
-        outputs = (self.head.forward(coded.sums)[0] @ self.mixing).reshape(len(views), len(at), -1)
+        codes = self.code(seen, np.concatenate([at] * len(views)), np.array(views).repeat(len(at)))
+        outputs = self.head.forward(pool(self.table, codes))[0] @ self.mixing
+        outputs = outputs.reshape(len(views), len(at), -1)
         total = sum(each[:, self._columns[v]] for v, each in zip(views, outputs, strict=True))
         rated = np.ascontiguousarray(total / np.float32(len(views)))
         if self.points:
-            codes = np.empty(self.most_pointing_codes, np.int32)
-            pointing.rate_all(self.pointing, self.targets, self.blocks(seen, at), codes, rated)
+            rows = np.empty(self.most_pointing_codes, np.int32)
+            pointing.rate_all(self.pointing, self.targets, self.blocks(seen, at), rows, rated)
         return rated
 
-    def code_pointing(self, seen: Array, at: Array, taken: Array) -> Coded:
-        """Look up the actions [B, groups] that were taken at seen[at] in the pointing table."""
-        codes = np.empty((len(at), self.most_pointing_codes), np.int32)
-        counts, sums = np.empty(len(at), np.int32), np.empty((len(at), 1), np.float32)
-        pointing.encode_taken(
-            self.targets, self.blocks(seen, at), taken + self.starts[:-1] - 1, codes, counts
+    def code_pointing(self, seen: Array, at: Array, taken: Array) -> Codes:
+        """Encode the actions [B, groups] that were taken at seen[at], for the pointing table."""
+        codes, numbers = (
+            empty_codes(len(at), self.most_pointing_codes, 1),
+            taken + self.starts[:-1] - 1,
         )
-        add_up(self.pointing, codes, counts, sums)
-        return Coded(codes, counts, sums)
+        codes.owners.fill(0)
+        pointing.encode_taken(
+            self.targets, self.blocks(seen, at), numbers, codes.rows, codes.counts
+        )
+        return codes
 
     def blocks(self, seen: Array, at: Array) -> Array:
         return np.ascontiguousarray(seen[at, self.block.start : self.block.stop])
@@ -119,7 +114,4 @@ class SetModel(Model):
             ticks = found.whole_numbers(observations[:, self.block.start]).astype(np.int64) + 1
             strays = ticks % _STRAY_STEPS == 0
             best[strays] = (ticks[strays, None] // _STRAY_STEPS * 7919) % sizes
-        certain = (
-            np.arange(size) == each[:, None] for size, each in zip(sizes, best.T, strict=True)
-        )
-        return [np.where(each, 0, -np.inf).astype(np.float32) for each in certain], values
+        return certain(best.T, sizes), values
