@@ -21,6 +21,7 @@ from benchmarks import (
 
 USUAL = {
     "vision": speed.vision,
+    "finder": speed.finder,
     "step": windows.step,
     "copies": windows.copies,
     "steps": speed.steps,

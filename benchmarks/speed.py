@@ -8,6 +8,8 @@ import numpy as np
 
 import playglass
 from benchmarks import plain_vision
+from playglass.finder.finder import Finder
+from playglass.profile.schema import Profile
 from playglass.scene import Layout
 from playglass.vision.reader import Vision
 
@@ -30,6 +32,28 @@ def played_frames(count):
         if step % 5 == 0:
             frames.append(env.arena.source.frame(0).copy())
     return frames
+
+
+def finder():
+    """one look of the finder at 640×480, after 200 looks to learn the background"""
+    cv2.setNumThreads(1)
+    frames = [cv2.resize(frame, (640, 480)) for frame in played_frames(300)]
+    coarse = np.random.default_rng(0).integers(90, size=(60, 80, 4), dtype=np.uint8)
+    texture = cv2.resize(coarse, (640, 480), interpolation=cv2.INTER_CUBIC)
+    game, actions = {"command": ["none"], "size": [640, 480]}, {"move": {"idle": [], "go": ["a"]}}
+    profile = playglass.load_profile(Profile(name="any", game=game, actions=actions))
+    scene = Layout(*profile.scene_sizes).empty_scene(1)
+    cases = {
+        "flat colours": frames,
+        "over a texture": [cv2.add(frame, texture) for frame in frames],
+        "over a texture that scrolls": [
+            cv2.add(frame, np.roll(texture, 4 * step, 1)) for step, frame in enumerate(frames)
+        ],
+    }
+    for name, pictures in cases.items():
+        look = partial(Finder(profile, 1).look, 0, scene=scene, begins=False)
+        median_ms(look, pictures[:200])
+        yield f"{name}: {median_ms(look, pictures[200:]):.2f} ms"
 
 
 def vision():

@@ -73,7 +73,7 @@ def list_things(
 
 @kernel
 def pose_of(track: Record, pieces: Array, filled: Array) -> int:
-    """Return HEAD's `pose`: the cells of a track's box that hold about their share of it, or more."""
+    """Return HEAD's `pose`: the cells of a track's box that hold about their share, or more."""
     left, top = track.x - track.width / 2, track.y - track.height / 2
     total = pose = 0
     for cell in range(POSE_ACROSS * POSE_DOWN):

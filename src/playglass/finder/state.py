@@ -55,8 +55,8 @@ CLASS = record(
 """How it first looked, in how many frames it was seen, how often one appeared, how well the
 controls explain it, and how often lately it was the player."""
 SHADE = record(ground="f8", seen="f8", unusual="f8", moved="f8")
-"""Pixels of that colour in the ground; those outside it; those of them that were not the usual colour there;
-and those that were new in their place too."""
+"""Pixels of that colour in the ground; those outside it; those of them that were not the usual
+colour there; and those that were new in their place too."""
 TOTALS = record(
     steps="i8",
     classes="i4",
@@ -70,8 +70,8 @@ TOTALS = record(
 )
 """The greatest agency of any class, where the player keeps to, and whether the controls turn it."""
 EDGE = record(exits="f4", returns="f4", place="f4", square="f4", wraps="?")
-"""For the sides, or the top and bottom: how often the player left there, how often it came back at
-the other edge, and sums of where along it, and of the square of that."""
+"""For the sides, or the top and bottom: how often the player left there, how often it came back
+at the other edge, and sums of where along it, and of the square of that."""
 ROW = record(tracks="i4", crowd="i4", unseen="i4", x="f4", y="f4", pointer_x="f4", pointer_y="f4")
 """(x, y) is where the player was last seen, `unseen` frames ago. `crowd` counts the blobs."""
 SETTINGS = record(

@@ -163,7 +163,7 @@ class SetLearner(Learner):
         return self._adam.state | own
 
     def _anneal(self, early: float) -> None:
-        """At first, when `early` is 1, Q is poor: targets look less far ahead, and trust it less."""
+        """At first, when `early` is 1, Q is poor: targets look less far ahead and trust it less."""
         settings = self._settings
         self._rules.gamma = settings.gamma ** (_FIRST_FACTOR**early)
         self._rules.trace = settings.trace ** (_FIRST_FACTOR**-early)
