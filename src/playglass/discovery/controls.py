@@ -44,11 +44,13 @@ class Experiment:
     def __init__(
         self,
         profile: Profile,
+        play: Array,
         movers: Sequence[str],
         buttons: Sequence[str],
         rng: np.random.Generator,
     ) -> None:
         self._profile, self._choices, self._rng = profile, (movers, buttons), rng
+        self._play = play
         self.trials: list[Trial] = []
         self._stops, self._activity = Counter[str](), list[int]()
 
@@ -58,6 +60,9 @@ class Experiment:
         presses = Counter(key for each in self.trials for key in each.inputs)
         often = {key for key, stops in self._stops.items() if stops >= max(3, 0.6 * presses[key])}
         return often.difference(ARROWS)
+
+    def has(self, trials: int) -> bool:
+        return len(self.trials) >= trials
 
     def run(self, scout: Scout) -> Task[None]:
         while (yield from scout.enter(self._profile)):
@@ -74,7 +79,7 @@ class Experiment:
         return effects.follows(onward, np.array([e.seen.swapaxes(0, 1) for e in trials]), sign)
 
     def _life(self, scout: Scout) -> Task[None]:
-        end_s, watch, calm = scout.now_s + _LONGEST_LIFE_S, EndWatch(scout.frame), 0
+        end_s, watch, calm = scout.now_s + _LONGEST_LIFE_S, EndWatch(self._play), 0
         suspects = earlier = frozenset[str]()  # the keys with which play stopped, and those before
         place = np.array([0.5, 0.5])
         while scout.now_s < end_s and not (watch.line or scout.popup):
@@ -104,7 +109,7 @@ class Experiment:
         """Return whether nearly nothing moved once the keys had had time to act."""
         seen = np.array([effects.signs(frames[start], frames[end]) for start, end in _WINDOWS])
         changed = np.count_nonzero(np.diff([packed(each) for each in frames], axis=0), axis=(1, 2))
-        self.trials.append(Trial(inputs, seen, np.count_nonzero(changed)))
+        self.trials.append(Trial(inputs, seen, int(np.count_nonzero(changed))))
         self._activity.append(activity := int(changed[2:].sum()))
         return bool(activity <= 0.05 * np.median(self._activity) > 0)
 

@@ -58,7 +58,7 @@ class Draft:
         self.findings[name] = Finding(name, value, bool(sure), detail, box)
 
     def section(self, name: str) -> Table:
-        return self.tables.setdefault(name, {})  # type: ignore[no-any-return]
+        return self.tables.setdefault(name, {})
 
     def keep_picture(self, name: str, picture: Array) -> Path:
         with writing(self.folder):

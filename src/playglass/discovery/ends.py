@@ -17,17 +17,18 @@ _MOST_LINES, _LEAST_PX = 2, 80
 
 
 class EndWatch:
-    """Reading a whole frame takes a second. This reads only what has come and stays put."""
+    """Reading a whole frame takes a second. This reads only what stays put, and is not in the
+    given frame of play."""
 
-    def __init__(self, first: Array, every_steps: int = 4) -> None:
+    def __init__(self, play: Array, every_steps: int = 4) -> None:
         self._every_steps, self._steps = every_steps, 0
         self._marks: deque[Array] = deque(maxlen=2)
-        self._known = outlines(first)
+        self._known = outlines(play)
         self._read: set[Box] = set()
         self.line: Line | None = None
         """The text that says that the game is over, once it has shown."""
         self.paused = False
-        self.frame = first
+        self.frame = play
         """The picture that it was read in."""
 
     def note(self, frame: Array) -> None:

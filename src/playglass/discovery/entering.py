@@ -17,6 +17,7 @@ from playglass.discovery.looks import Landmark, Look, find_landmark
 from playglass.discovery.scouts import Scout, Steps, Task
 from playglass.discovery.text import read_lines
 from playglass.discovery.words import Words
+from playglass.errors import GameError
 from playglass.vision.frames import resized
 
 _CONFIRM = ("enter", "space", "z")
@@ -46,7 +47,9 @@ class Stage:
     @property
     def may_be_play(self) -> bool:
         moves_or_answers = self.look.lively or self.answers
-        invites = self.words.invitations and not (self.answers and self.look.lively)
+        # A word such as "easy" or "new game" may stand beside the score all through play.
+        in_vain = self.tried and not (self.left_by or self.words.prompts) and self.words.has_score
+        invites = self.words.invitations and not ((self.answers or in_vain) and self.look.lively)
         return moves_or_answers and not (invites or self.words.is_over)
 
 
@@ -60,7 +63,9 @@ class Entering:
         self.stages: list[Stage] = []
         self.play: Stage | None = None
         self.way: Way = []
-        self.blind = self.replayed = False
+        self.blind = False
+        """Whether the way is to be played unseen, since its screens were not known again."""
+        self.replayed = False
         """Whether the way has led to play a second time."""
 
     def search(self, scout: Scout) -> Task[None]:
@@ -118,7 +123,7 @@ class Entering:
 
     def _walk(self, scout: Scout) -> Task[None]:
         if not (yield from scout.enter(self._draft.unsized_profile())):
-            raise scout.error or AssertionError
+            raise scout.error or GameError("The game closed before its first picture was seen.")
         look: Look | None = yield from settled(scout)
         while look is not None and len(self.stages) < _DEEPEST and not scout.gone:
             if any(each.is_like(look) for each in self.stages[:-1]):

@@ -41,8 +41,13 @@ def read_hints(
     return Hints(
         tuple(dict.fromkeys(named)),
         None if steps is None else tuple(steps),
-        tuple(map(round, box)) if box else None,  # type: ignore[arg-type]
+        tuple(map(round, box)) if box else None,
     )
+
+
+def paced(steps: Sequence[Any]) -> list[Any]:
+    """Give the game time to load, and a menu time to open after each step."""
+    return [each for i, step in enumerate(steps) for each in ({"wait_s": 0.6 if i else 1.5}, step)]
 
 
 def in_words(steps: Sequence[Any]) -> str:

@@ -18,7 +18,7 @@ from playglass.profile.schema import Profile
 
 STILL_S = 3.0
 """A picture that stands still for so long, whatever is pressed, is no longer play."""
-_FILM_STEPS, _LAST_S, _MOST_SAMPLES, _MOST_SCREENS = 2, 1.0, 60, 4
+_FILM_STEPS, _LAST_S, _MOST_SAMPLES, _MOST_SCREENS, _MOST_READS = 2, 1.0, 60, 4, 2
 _SLOW_LAUNCH_S = 3.0  # a quicker launch is the best way to the next game, being the surest
 
 
@@ -42,8 +42,13 @@ class Film:
 
 
 class Lives:
-    def __init__(self, draft: Draft, rng: np.random.Generator, restart: Steps = ()) -> None:
-        self._draft, self._rng, self._restart = draft, rng, restart
+    """`play` is a frame of play. If `restart` is given, no other way to a new game is tried."""
+
+    def __init__(
+        self, draft: Draft, play: Array, rng: np.random.Generator, restart: Steps | None
+    ) -> None:
+        self._draft, self._play, self._rng, self._restart = draft, play, rng, restart
+        self._landmarks: list[Landmark] = []
         self.profile = draft.profile()
         self.films: list[Film] = []
         self.ends = Counter[str]()
@@ -64,21 +69,15 @@ class Lives:
     def idle(self, scout: Scout) -> Task[None]:
         """Press nothing, since the fire key often takes a game past its last screen unseen."""
         if (yield from scout.enter(self.profile)):
-            first, watch = (yield from scout.watch(0.5)), EndWatch(scout.frame)
+            watch = EndWatch(self._play)
             while not (scout.gone or scout.screen or scout.popup or watch.line):
                 watch.note(scout.frame)
                 yield
             if watch.line and not scout.screen:
-                yield from self._learn(scout, watch.frame, watch.line, first)
+                yield from self._learn(scout, watch.frame, watch.line)
 
     def _game(self, scout: Scout, film: Film) -> Task[None]:
-        watch, first, hand, still_s, steps = (
-            EndWatch(scout.frame),
-            scout.frame,
-            _Hand(self._rng),
-            0.0,
-            0,
-        )
+        watch, hand, still_s, steps = EndWatch(self._play), _Hand(self._rng), 0.0, 0
         while not (scout.gone or scout.screen or scout.popup or watch.line or still_s > STILL_S):
             if not scout.still_s:
                 self.longest_still_s = max(self.longest_still_s, still_s)
@@ -93,18 +92,18 @@ class Lives:
         if scout.gone or scout.screen or scout.popup:
             self.ends[scout.screen or ("exit" if scout.gone else "dialog")] += 1
         else:
-            yield from self._learn(scout, watch.frame, watch.line, [first])
+            yield from self._learn(scout, watch.frame, watch.line)
 
-    def _learn(
-        self, scout: Scout, frame: Array, line: Line | None, first: list[Array]
-    ) -> Task[None]:
+    def _learn(self, scout: Scout, frame: Array, line: Line | None) -> Task[None]:
         """Add the screen that a game has ended on, unless another copy has just done so."""
-        if len(self.profile.screens) > len(scout.profile.screens):
+        if any(each.shows_in(frame) for each in self._landmarks):
             return
-        name = unused_name(self._draft)
-        landmark = end_landmark(frame, first + some_frames(self.films), line) if name else None
+        name, play = unused_name(self._draft), [self._play, *some_frames(self.films)]
+        is_read = line is not None or self.ends["still"] < _MOST_READS
+        landmark = end_landmark(frame, play, line) if name and is_read else None
         self.ends[name if name and landmark else "still"] += 1
         if name and landmark:
+            self._landmarks.append(landmark)
             self._add(name, landmark)
             if scout.entered_in_s > _SLOW_LAUNCH_S or self.profile.window.attach:
                 self._add(name, landmark, (yield from self._way_out(scout, landmark)))
@@ -120,7 +119,7 @@ class Lives:
         if "continue" in words.text or words.asks_danger:  # it would go on with the old score
             return ()
         usual = [*words.follow(), ("space",), ("enter",), ("r",)]
-        for steps in [self._restart] if self.profile.window.attach else usual:
+        for steps in usual if self._restart is None else [self._restart]:
             if not landmark.shows_in(scout.frame):
                 break
             yield from scout.do(steps)

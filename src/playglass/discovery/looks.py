@@ -11,7 +11,7 @@ from playglass.compiled import Array
 from playglass.discovery.text import Box
 from playglass.profile.pictures import MAX_SIDE
 from playglass.vision.frames import same_picture
-from playglass.vision.screens import outlines, overlap
+from playglass.vision.screens import count, outlines, overlap
 
 _FEW_PX = 100  # outlines that mean nothing, as those of a star that stands still for a moment
 _GREAT_CHANGE = 0.25
@@ -25,7 +25,7 @@ class Look:
         self._marks = marks = [outlines(each) for each in self.frames]
         self.stable: Array = np.logical_and.reduce(marks)
         """The outlines that every frame has."""
-        self._fullest = int(np.argmax([np.count_nonzero(each) for each in marks]))
+        self._fullest = int(np.argmax([count(each) for each in marks]))
         self.fullest = self.frames[self._fullest]
         """The frame in which any blinking text most likely shows."""
         moves = [not same_picture(*pair) for pair in pairwise(self.frames)]
@@ -36,7 +36,7 @@ class Look:
         if later.stable.shape != self.stable.shape:
             return True
         lost, gained = later._lacks(self.stable), self._lacks(later.stable)
-        either = np.count_nonzero(self.stable | later.stable) + _FEW_PX
+        either = count(self.stable | later.stable) + _FEW_PX
         if max(lost, gained) > _GREAT_CHANGE * either:
             return True
         text = self._marks[self._fullest]
@@ -44,11 +44,11 @@ class Look:
 
     def lost_share(self, later: "Look") -> float:
         same_size = later.stable.shape == self.stable.shape
-        return later._lacks(self.stable) / max(1, np.count_nonzero(self.stable)) if same_size else 1
+        return later._lacks(self.stable) / max(1, count(self.stable)) if same_size else 1
 
     def _lacks(self, marks: Array, box: Box = (0, 0, MAX_SIDE, MAX_SIDE)) -> int:
         """Count the outlines that are missing, in the frame that has most of them."""
-        return min(np.count_nonzero(crop(marks, box) & ~crop(each, box)) for each in self._marks)
+        return min(count(crop(marks, box) & ~crop(each, box)) for each in self._marks)
 
     def likeness(self, other: "Look") -> float:
         return overlap(self.stable, other.stable) if other.stable.shape == self.stable.shape else 0

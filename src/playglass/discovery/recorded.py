@@ -13,7 +13,7 @@ from playglass.discovery.controls import CLICK, movers_among, write_controls
 from playglass.discovery.draft import Draft
 from playglass.discovery.ends import EndWatch, end_landmark
 from playglass.discovery.entering import Stage, write_way
-from playglass.discovery.hints import Hints, in_words
+from playglass.discovery.hints import Hints, in_words, paced
 from playglass.discovery.lives import Film, some_frames, unused_name
 from playglass.discovery.looks import Landmark, Look
 from playglass.discovery.scoring import Tally, write_endings, write_reward
@@ -113,7 +113,7 @@ class Recorded:
         landmarks = write_way(draft, way, play, blind=False)
         steps = [step for _, each in way for step in each]
         if hints.start is not None:
-            draft.section("window")["start"] = [{"wait_s": 1}, *(steps := list(hints.start))]
+            draft.section("window")["start"] = paced(steps := list(hints.start))
         detail = f"You began play with: {in_words(steps)}." if steps else "You began in play."
         draft.note("start", in_words(steps), True, detail)
         return start_s, landmarks

@@ -1,6 +1,7 @@
 """Discovery from start to end: the way in, the controls, the games and numbers, and a check."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,9 @@ from playglass.discovery.controls import (
 )
 from playglass.discovery.draft import Draft
 from playglass.discovery.entering import Entering, settled, write_way
-from playglass.discovery.hints import Hints, in_words
+from playglass.discovery.hints import Hints, in_words, paced
 from playglass.discovery.lives import Lives, some_frames
+from playglass.discovery.looks import Look, find_landmark
 from playglass.discovery.scoring import Tally, write_endings, write_reward
 from playglass.discovery.scouts import Crew, Scout, Task
 from playglass.discovery.text import read_lines
@@ -28,7 +30,7 @@ from playglass.discovery.words import Words
 USUAL_S = 180.0
 """The budget that the times below are for. A smaller one shortens them."""
 _ENTERING_S, _REPLAY_S, _TRIALS_S, _PLAY_S, _COUNTING_S = 60, 30, 35, 25, 10
-_TRIALS, _IDLE_SPEED = 170, 4
+_TRIALS, _MOST_ROUNDS, _IDLE_SPEED = 170, 3, 4
 
 
 class Defeat(Exception):
@@ -58,47 +60,50 @@ class Stages:
     def run(self) -> None:
         setting = self._setting
         setting.announce("Finding the way into play")
-        given = self._draft.given
-        if (
-            setting.hints.start is not None
-            or given.get("screens")
-            or "start" in given.get("window", ())
-        ):
-            self._follow_start()
-        else:
-            self._find_start()
-        lives = Lives(self._draft, self._rng, setting.hints.start or ())
+        given, hints = self._draft.given, setting.hints
+        written = given.get("screens") or "start" in given.get("window", ())
+        play = self._follow_start() if written or hints.start is not None else self._find_start()
+        self.frame = play
+        lives = Lives(self._draft, play, self._rng, hints.start if hints.keys else None)
         self._crew.offer(lives.idle, _IDLE_SPEED if faketime.library() else 1)
         if not given.get("actions"):
             setting.announce("Trying the controls")
-            self._find_controls()
+            self._find_controls(play)
         self._find_lives(lives)
 
     def _allow(self, usual_s: float) -> float:
         left_s = self._setting.budget_s - self._crew.seconds
         return min(left_s, usual_s * min(1, 1.6 * self._setting.budget_s / USUAL_S))
 
-    def _follow_start(self) -> None:
-        steps = self._setting.hints.start
-        if steps:
-            self._draft.section("window")["start"] = [{"wait_s": 1}, *steps]
+    def _follow_start(self) -> Array:
+        """Take the way that the user gave, and return a frame of play."""
+        draft, steps, looks = self._draft, self._setting.hints.start, list[Look]()
 
         def follow(scout: Scout) -> Task[None]:
-            if not (yield from scout.enter(self._draft.unsized_profile())):
-                raise scout.error or Defeat
-            if steps and self._draft.profile().window.attach:
-                yield from scout.do(steps)
-            self.frame = (yield from settled(scout)).fullest
+            if not (yield from scout.enter(draft.unsized_profile())):
+                raise scout.error or self._no_way("The game closed at once.")
+            looks.append((yield from settled(scout)))
+            if steps:
+                yield from scout.do(paced(steps)[1:])
+                yield from scout.watch(0.5)
+                looks.append((yield from settled(scout)))
 
         self._crew.run(follow, 1, _ENTERING_S)
-        if self.frame is None:
+        if len(looks) < 1 + bool(steps):
             raise self._no_way("The steps did not finish.")
-        self._words.append(Words(read_lines(self.frame)))
-        self._draft.section("game")["size"] = list(self.frame.shape[1::-1])
+        first, play = looks[0], looks[-1]
+        self._words.append(Words(read_lines(play.fullest)))
+        draft.section("game")["size"] = list(play.fullest.shape[1::-1])
+        if steps:
+            draft.section("window")["start"] = paced(steps)
+            changed = first.stable.shape == play.stable.shape and first.differs(play)
+            if changed and (landmark := find_landmark(first.frames, play.frames)):
+                draft.add_screen("menu", landmark, steps if draft.profile().window.attach else ())
         if steps is not None:
-            self._draft.note("start", in_words(steps), True, "The way into play is as you gave it.")
+            draft.note("start", in_words(steps), True, "The way into play is as you gave it.")
+        return play.fullest
 
-    def _find_start(self) -> None:
+    def _find_start(self) -> Array:
         entering = Entering(self._draft, self._rng)
         self._crew.run(entering.search, 1, self._allow(_ENTERING_S))
         if entering.play is None:  # time ran out
@@ -116,31 +121,31 @@ class Stages:
         self._draft.note("start", steps, entering.replayed and play.answers, detail)
         self._fire_keys = [k for _, each in entering.way for k in each if k in BUTTONS]
         self._replayed, self._answers = entering.replayed, play.answers
+        return play.look.fullest
 
     def _no_way(self, cause: str) -> Defeat:
         fix = 'Give the way in, as in --start "enter, click 320 240", or show it with --record'
         self._draft.note("start", None, False, f"{cause} {fix}.")
         return Defeat()
 
-    def _find_controls(self) -> None:
+    def _find_controls(self, play: Array) -> None:
         named, controls = self._setting.hints.keys, Controls(ARROWS[:2] * self._answers)
         avoided = {key for each in self._words for key in each.avoided}
         likely = [k for each in self._words for k in each.play_keys if k not in {*avoided, "tab"}]
         likely = list(dict.fromkeys(likely))[:4]
+        rounds: list[tuple[Sequence[str], Sequence[str]]]
         rounds = [(ARROWS, (*BUTTONS, *likely, CLICK)), (LETTERS, ("space", CLICK))]
         if named:
-            movers, avoided = tuple(movers_among(named)), set()
-            rounds = [(movers, tuple(key for key in named if key not in movers))]
+            pairs, avoided = tuple(movers_among(named)), set()
+            rounds = [(pairs, tuple(key for key in named if key not in pairs))]
         for keys in rounds:
-            usable = ([key for key in dict.fromkeys(each) if key not in avoided] for each in keys)
-            trials = Experiment(self._draft.profile(), *usable, self._rng)
-            wanted = _TRIALS // 3 if named else _TRIALS
-            self._crew.run(
-                trials.run,
-                self._setting.copies,
-                self._allow(_TRIALS_S),
-                lambda trials=trials, wanted=wanted: len(trials.trials) >= wanted,
+            movers, buttons = (
+                [key for key in dict.fromkeys(each) if key not in avoided] for each in keys
             )
+            trials = Experiment(self._draft.profile(), play, movers, buttons, self._rng)
+            wanted = _TRIALS // 3 if named else _TRIALS
+            enough = partial(trials.has, wanted)
+            self._crew.run(trials.run, self._setting.copies, self._allow(_TRIALS_S), enough)
             controls.take(trials)
             if not (controls.lacks_movers and controls.is_thorough):
                 break
@@ -151,7 +156,7 @@ class Stages:
     def _find_lives(self, lives: Lives) -> None:
         draft, setting = self._draft, self._setting
         tally, lives.profile = Tally(draft, setting.hints.score), draft.profile()
-        while True:
+        for _ in range(_MOST_ROUNDS):
             setting.announce("Playing at random, to see the score and how a game ends")
             try:
                 self._crew.run(lives.play, min(3, setting.copies), max(5, self._allow(_PLAY_S)))

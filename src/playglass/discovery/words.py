@@ -12,7 +12,8 @@ _LABELS = (  # of a menu, the likeliest first
     r"classic|arcade|campaign|story|easy|normal|original",
 )
 _GO_ON = r"ok|continue|skip"
-_PROMPT = r"press|hit|push|tap|click|insert coin"
+_PROMPT = r"press|hit|push|tap|click"
+_ASKS = rf"({_PROMPT})(\W+[a-z\d]+|enter\w*|space\w*|any\w*|start\w*|fire\w*|\wto\w*)|insert coin"
 _UNSAFE = (
     r"net(work)?|online|internet|server|join|host|multi ?player|log ?in|sign|share|https?|www|buy|"
     r"shop|store|purchase|donate|delete|erase|reset|install|update|options?|settings|config\w*|"
@@ -41,7 +42,7 @@ class Words:
     def __init__(self, lines: Sequence[Line]) -> None:
         self.lines = lines
         clauses = [
-            (clause, _has(rf"({_PROMPT})\w*|{_LABELS[0]}", row))
+            (clause, _has(f"{_ASKS}|{_LABELS[0]}", row))
             for row in (_plain(each.text) for each in rows(lines))
             for clause in re.split(r"[,;|]| {2,}", row)
         ]
@@ -60,7 +61,7 @@ class Words:
         self.prompts = [
             each
             for each in usable
-            if _has(rf"({_PROMPT})\w*|to ({_LABELS[0]})", _plain(each.text))
+            if _has(f"{_ASKS}|press|to ({_LABELS[0]})", _plain(each.text))
             and not _has(_MOVES.replace("fire|", ""), _plain(each.text))
         ]
         self.text = "\n".join(_plain(each.text) for each in lines)

@@ -77,7 +77,11 @@ def outlines(picture: Array) -> Array:
 
 def overlap(marks: Array, others: Array) -> float:
     """Return the intersection over the union."""
-    return np.count_nonzero(marks & others) / max(1, np.count_nonzero(marks | others))
+    return count(marks & others) / max(1, count(marks | others))
+
+
+def count(marks: Array) -> int:
+    return int(np.count_nonzero(marks))
 
 
 def _is_small(difference: Array) -> Array:

@@ -194,7 +194,7 @@ def new_draft(
         ours |= _game_of(recording)
         game, window = ours["game"], ours["window"]
     name = Path(profile).stem if profile is not None else name_of(game, window)
-    path = _unused(Path(f"{slug(name)}.toml")) if out is None else Path(out)
+    path = unused(Path(f"{slug(name)}.toml")) if out is None else Path(out)
     if os.path.lexists(path):
         raise RunError(f"{path} already exists. Choose another --out.")
     if profile is not None:
@@ -233,7 +233,7 @@ def _game_of(recording: PathLike) -> Table:
     )
 
 
-def _unused(path: Path) -> Path:
+def unused(path: Path) -> Path:
     first, number = path, 1
     while path.exists() or path.with_name(f"{path.stem}-files").exists():
         number += 1

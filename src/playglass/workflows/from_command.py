@@ -12,7 +12,7 @@ from playglass.discovery.ends import end_landmark
 from playglass.discovery.hints import read_hints
 from playglass.discovery.lives import unused_name
 from playglass.discovery.looks import Landmark
-from playglass.errors import GameError, PlayglassError
+from playglass.errors import GameError
 from playglass.learn.registry import LEARNERS
 from playglass.pilot.episode import Episode
 from playglass.profile.loader import Overrides, read_table
@@ -29,6 +29,7 @@ from playglass.workflows.discover import (
     PathLike,
     name_of,
     new_draft,
+    unused,
 )
 from playglass.workflows.train import budget_of, train
 
@@ -63,7 +64,8 @@ def discover_and_train(
     name = name_of({"command": command}, read_table(None, overrides).get("window", {}))
     path = folder.default_path(name) if out is None else Path(out)
     folder.require_unused(path)
-    draft = _draft_beside(path, name, command, recording, overrides)
+    beside = unused(path.with_name(f"{path.name}-{FOLDER}"))  # a run's folder must begin empty
+    draft = new_draft(command, None, recording, overrides, beside / f"{folder.slug(name)}.toml")
     share_s = _DISCOVERY_SHARE * (total_s or (steps or 0) / _STEPS_PER_S)
     budget_s = min(60 * USUAL_MINUTES, max(_LEAST_DISCOVERY_S, share_s))
     discovery = Discovery(draft, hints, budget_s, listener.checking)
@@ -71,7 +73,7 @@ def discover_and_train(
     listener.discovered(found := discovery.result)
     if not discovery.ok:
         last = found["findings"][-1]["detail"]
-        raise GameError(f"{last} What was found is in {draft.path.parent}.")
+        raise GameError(f"{last}\nWhat it saw and found is in {found['picture'] or beside}")
     if total_s is not None:
         training["minutes"] = max(_LEAST_TRAINING_S, total_s - discovery.seconds) / 60
     else:
@@ -120,18 +122,6 @@ class Strays(Listener):
                 draft.add_screen(name, landmark)
                 added.append(landmark)
         return bool(added)
-
-
-def _draft_beside(
-    run: Path, name: str, command: Command | None, recording: PathLike | None, overrides: Overrides
-) -> Draft:
-    """The run's own folder must be empty until its training begins."""
-    place = run.with_name(f"{run.name}-{FOLDER}")
-    if place.exists():
-        raise PlayglassError(
-            f"{place} is left from an earlier try. Train on the profile in it, or remove it."
-        )
-    return new_draft(command, None, recording, overrides, place / f"{folder.slug(name)}.toml")
 
 
 def _moved(found: dict[str, Any], old: Path, new: Path) -> dict[str, Any]:
