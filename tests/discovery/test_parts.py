@@ -31,6 +31,8 @@ def click(row):
         (["F2: new game", "P: pause"], [("f2",), click(0)]),
         (["Play online", "Network game", "Local game", "Quit"], [click(2)]),
         (["How to play", "P L A Y"], [click(1)]),
+        (["FRESS ENTER"], [("enter",)]),
+        (["Hits: 0", "Stars"], []),
         (["57AR7"], [click(0)]),
         (["Click to play"], [click(0)]),
         (["Score 120", "Next:", "Player 1"], []),
@@ -45,7 +47,7 @@ def test_keys_of_play_are_told_from_those_that_stop_it():
     assert (read.play_keys, read.avoided) == (["j", "k", "space"], {"p", "m"})
 
 
-@pytest.mark.parametrize(("text", "over"), [("G A M E  O V E R", True), ("GAME 0VER", True), ("Enter your name", True), ("NEW HIGH SCORE", False), ("Level 2", False)])  # fmt: skip
+@pytest.mark.parametrize(("text", "over"), [("G A M E  O V E R", True), ("GAHE 0UER", True), ("Enter your name", True), ("NEW HIGH SCORE", False), ("Level 2", False)])  # fmt: skip
 def test_the_end_of_a_game_is_known_by_its_words(text, over):
     assert says_over(text) == over
 

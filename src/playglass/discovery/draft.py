@@ -55,6 +55,7 @@ class Draft:
         self.findings: dict[str, Finding] = {}
 
     def note(self, name: str, value: Any, sure: bool, detail: str, box: Box | None = None) -> None:
+        self.findings.pop(name, None)  # the latest comes last
         self.findings[name] = Finding(name, value, bool(sure), detail, box)
 
     def section(self, name: str) -> Table:

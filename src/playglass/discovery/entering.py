@@ -50,7 +50,7 @@ class Stage:
         # A word such as "easy" or "new game" may stand beside the score all through play.
         in_vain = self.tried and not (self.left_by or self.words.prompts) and self.words.has_score
         invites = self.words.invitations and not ((self.answers or in_vain) and self.look.lively)
-        return moves_or_answers and not (invites or self.words.is_over)
+        return moves_or_answers and not (invites or self.words.is_over or self.words.asks_danger)
 
 
 Way = list[tuple[Stage, Steps]]
@@ -86,7 +86,14 @@ class Entering:
             plain = not stage.words.invitations
             if stage.answers:
                 return stage.look.lively, True, plain, depth
-            return stage.look.lively, False, led_to, stage.words.has_score, -depth
+            return (
+                stage.look.lively,
+                False,
+                led_to,
+                not stage.left_by,
+                stage.words.has_score,
+                -depth,
+            )
 
         if depths := [i for i, each in enumerate(self.stages) if each.may_be_play]:
             self.play = self.stages[depth := max(depths, key=merit)]
@@ -128,7 +135,9 @@ class Entering:
         while look is not None and len(self.stages) < _DEEPEST and not scout.gone:
             if any(each.is_like(look) for each in self.stages[:-1]):
                 return
+            scout.desktop.pause(True)  # a short life could be over before the text is read
             stage = Stage(look, Words(read_lines(look.fullest)), list(look.frames))
+            scout.desktop.pause(False)
             had_play = any(each.may_be_play for each in self.stages)
             self.stages.append(stage)
             if had_play and (stage.words.is_over or self._has_stopped()):

@@ -49,7 +49,7 @@ class Stages:
     def __init__(self, draft: Draft, crew: Crew, setting: Setting, seed: int = 0) -> None:
         self._draft, self._crew, self._setting = draft, crew, setting
         self._rng, self._words = np.random.default_rng(seed), list[Words]()
-        self._replayed, self._answers = True, False
+        self._replayed, self._answers, self._acted = True, False, True
         self._fire_keys: list[str] = []
         """Those that led through the menus, and are often the ones that fire."""
         self.frame: Array | None = None
@@ -150,7 +150,8 @@ class Stages:
             if not (controls.lacks_movers and controls.is_thorough):
                 break
         controls.write(self._draft, named, [*likely, *self._fire_keys])
-        if controls.effects and self._replayed and (start := self._draft.findings.get("start")):
+        self._acted = bool(controls.effects)
+        if self._acted and self._replayed and (start := self._draft.findings.get("start")):
             self._draft.findings["start"] = start._replace(sure=True)
 
     def _find_lives(self, lives: Lives) -> None:
@@ -169,6 +170,9 @@ class Stages:
             write_reward(draft, numbers)
             write_endings(draft, numbers, lives.ends, lives.longest_still_s, lives.has_popups)
             draft.profile()
+            start = draft.findings.get("start")
+            if start and not (start.sure or self._acted or (numbers and numbers.usual_gain)):
+                raise self._no_way("What looked like play answers no key, and scores nothing.")
             wants_more = numbers is not None and numbers.wants_more
             if not wants_more or setting.budget_s - self._crew.seconds < _PLAY_S + _COUNTING_S:
                 return

@@ -27,7 +27,12 @@ _OVER = (
 )
 _KEYS = {"return": "enter", "control": "ctrl", "esc": "escape"}
 _KEYS |= {each: each for each in ("space", "enter", "ctrl", "shift", "tab")}
-_LOOK_ALIKES = str.maketrans("01578", "oistb")
+_VOCABULARY = (
+    *("press", "start", "game", "over", "gameover", "play", "player", "enter", "space", "score"),
+    *("pause", "paused", "again", "quit", "exit", "network", "online", "options", "delete"),
+)
+_READ_AS = {"a": "r4", "e": "f", "g": "c6", "i": "l1", "l": "i1", "m": "hnw", "n": "hm"}
+_READ_AS |= {"o": "0d", "p": "f", "q": "o0", "r": "f", "s": "5", "t": "7", "v": "uy", "y": "v"}
 
 
 def says_over(text: str) -> bool:
@@ -103,15 +108,18 @@ def _has(pattern: str, text: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    """Undo what game fonts do to a reader: letters set wide, and digits for letters."""
+    """Undo what game fonts do to a reader: letters set wide, and letters taken for others."""
     text = text.lower()
     if re.fullmatch(r"\W*(\w +){3,}\w\W*", text):
         text = text.replace(" ", "")
-    return re.sub(
-        r"\b(?=\d*[a-z]\d*[a-z])\w{4,}\b",
-        lambda word: word[0] if word[0][1:] == "player" else word[0].translate(_LOOK_ALIKES),
-        text,
-    )
+    return re.sub(r"\w{4,}", lambda word: _mended(word[0]), text)
+
+
+def _mended(word: str) -> str:
+    for meant in (each for each in _VOCABULARY if len(each) == len(word)):
+        if all(a == b or a in _READ_AS.get(b, "") for a, b in zip(word, meant, strict=True)):
+            return meant
+    return word
 
 
 def rows(lines: Sequence[Line]) -> Iterator[Line]:
