@@ -145,7 +145,10 @@ class Controls:
                 elif layout[0] in ("left", "a") and any(np.any(found.get(k, 0)) for k in layout):
                     # Where one way works, the others are likely to.
                     found |= {key: experiment.effects_of(key, 30) for key in pair if key in found}
-        self.effects |= {k: each for k, each in found.items() if each.any() or k in self._sliders}
+        for key, each in found.items():
+            # The pointer moves both ways at once, so only what follows it tells them apart.
+            if key in self._sliders or (each.any() and key not in ACROSS + DOWNWARD):
+                self.effects[key] = each
 
     def write(self, draft: Draft, named: Sequence[str], likely: Sequence[str]) -> None:
         """The user's `named` keys are all kept. The `likely` ones serve where little was seen."""

@@ -24,7 +24,7 @@ from playglass.errors import RunError
 from playglass.runs.recording import read_recording
 from playglass.vision.frames import resized, same_picture
 
-_GLANCE_S, _DEEPEST, _BUSY_PRESSES, _TAP_S = 0.6, 8, 3, 0.15
+_GLANCE_S, _DEEPEST, _BUSY_PRESSES, _TAP_S, _LONGEST_MENU_S = 0.6, 8, 4, 0.15, 10
 _NOT_FOR_PLAY = ("escape", "enter", "p", "q", "tab", "alt")
 """These count as keys of play only if they were pressed often."""
 
@@ -91,24 +91,13 @@ class Recorded:
         return tuple(map(step, presses))
 
     def _way_in(self, draft: Draft, hints: Hints) -> tuple[float, list[Landmark]]:
-        """Play is the first scene that asks for nothing and in which the person is busy."""
+        """Write it, and return when play began and how the menus are known."""
         way: list[tuple[Stage, Steps]] = []
-        start_s, last_s = self._places[0][0] - 0.01, self._places[-1][0]
-        for _ in range(_DEEPEST):
-            first = [each.time_s for each in self._between(start_s, np.inf)[:1]] or [last_s]
-            look = Look(self._frames(max(start_s, first[0] - 2 * _GLANCE_S), first[0]))
-            stage, end_s = Stage(look, Words(read_lines(look.fullest)), look.frames), first[0]
-            while end_s < min(last_s, first[0] + 10) and not look.differs(
-                Look(self._frames(end_s, end_s + 2 * _GLANCE_S)), stage.words.invitations
-            ):
-                end_s += 2 * STEP_S
-            presses = self._between(start_s, end_s + STEP_S)
-            lasts = end_s >= min(last_s, first[0] + 10)
-            stage.answers = len(presses) >= _BUSY_PRESSES or sum(p.held_s for p in presses) > 1
-            if lasts or (stage.answers and stage.may_be_play and not stage.words.invitations):
-                break
-            way.append((stage, self._as_steps(presses)))
-            start_s = end_s + STEP_S
+        start_s = self._places[0][0] - 0.01
+        while len(way) < _DEEPEST and (menu := self._menu_from(start_s)):
+            stage, end_s = menu
+            way.append((stage, self._as_steps(self._between(start_s, end_s))))
+            start_s = end_s
         play = self._frames(start_s + _GLANCE_S, start_s + 5 * _GLANCE_S)
         landmarks = write_way(draft, way, play, blind=False)
         steps = [step for _, each in way for step in each]
@@ -117,6 +106,28 @@ class Recorded:
         detail = f"You began play with: {in_words(steps)}." if steps else "You began in play."
         draft.note("start", in_words(steps), True, detail)
         return start_s, landmarks
+
+    def _menu_from(self, start_s: float) -> tuple[Stage, float] | None:
+        """Return the menu that shows at some time, and when it goes. Play is the first scene that
+        asks for nothing, and in which the person is busy."""
+        if not (later := self._between(start_s, np.inf)):
+            return None
+        first = later[0]
+        look = Look(self._frames(max(start_s, first.time_s - 2 * _GLANCE_S), first.time_s))
+        stage = Stage(look, Words(read_lines(look.fullest)), look.frames)
+        asks, is_brief = stage.words.invitations, len(look.frames) < 3
+        if is_brief and not asks and sum(each.key == first.key for each in later) >= _BUSY_PRESSES:
+            return None
+        for end_s in np.arange(first.time_s, first.time_s + _LONGEST_MENU_S, 2 * STEP_S).tolist():
+            after = Look(self._frames(end_s, end_s + 2 * _GLANCE_S))
+            if look.lively and not asks:
+                if len(self._between(start_s, end_s)) >= _BUSY_PRESSES:
+                    return None
+                if look.lost_share(after) > 0.5:
+                    return stage, end_s + STEP_S
+            elif look.differs(after, asks):
+                return stage, end_s + STEP_S
+        return None
 
     def _games(
         self, draft: Draft, play_s: float, landmarks: list[Landmark]

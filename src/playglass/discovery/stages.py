@@ -29,7 +29,7 @@ from playglass.discovery.words import Words
 
 USUAL_S = 180.0
 """The budget that the times below are for. A smaller one shortens them."""
-_ENTERING_S, _REPLAY_S, _TRIALS_S, _PLAY_S, _COUNTING_S = 60, 30, 35, 25, 10
+_ENTERING_S, _REPLAY_S, _TRIALS_S, _PLAY_S = 60, 30, 35, 25
 _TRIALS, _MOST_ROUNDS, _IDLE_SPEED = 170, 3, 4
 
 
@@ -158,6 +158,7 @@ class Stages:
         draft, setting = self._draft, self._setting
         tally, lives.profile = Tally(draft, setting.hints.score), draft.profile()
         for _ in range(_MOST_ROUNDS):
+            began_s = self._crew.seconds
             setting.announce("Playing at random, to see the score and how a game ends")
             try:
                 self._crew.run(lives.play, min(3, setting.copies), max(5, self._allow(_PLAY_S)))
@@ -173,6 +174,7 @@ class Stages:
             start = draft.findings.get("start")
             if start and not (start.sure or self._acted or (numbers and numbers.usual_gain)):
                 raise self._no_way("What looked like play answers no key, and scores nothing.")
+            now_s = self._crew.seconds
             wants_more = numbers is not None and numbers.wants_more
-            if not wants_more or setting.budget_s - self._crew.seconds < _PLAY_S + _COUNTING_S:
+            if not wants_more or setting.budget_s - now_s < 1.2 * (now_s - began_s):
                 return
