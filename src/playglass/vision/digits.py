@@ -128,18 +128,19 @@ class DigitReader:
                 self._tries.clear()
                 self._sightings.clear()
             self._tries[key] += 1
+            is_stuck = self._tries[key] == _TRIES
             if self._worker:
-                self._study = self._worker.submit(self._learn, crop.copy())
+                self._study = self._worker.submit(self._learn, crop.copy(), is_stuck)
             else:
-                self._learn(crop.copy())
+                self._learn(crop.copy(), is_stuck)
 
-    def _learn(self, crop: Array) -> None:
+    def _learn(self, crop: Array, is_stuck: bool) -> None:
         lessons = self.lessons
         if not self._is_told and self._missed > max(_LOST_READS, 3 * self._read):
             # What it learned first was no part of play, but of a title screen, say.
             lessons = lessons.forgotten()
         inks = self._seen_inks(crop, lessons) if lessons.inks else {}
-        inks = inks or lessons.other_inks(crop)
+        inks = inks if inks and not is_stuck else lessons.other_inks(crop) | inks
         if better := lessons.after_study(crop, inks, self._sightings, self.least_sightings):
             self._inks, self.lessons, self._missed, self._tries = better.inks, better, 0, Counter()
         else:
@@ -176,7 +177,7 @@ class DigitReader:
             picture.shape[:2]
             == np.rot90(np.empty(np.int_(self._settings.region[:1:-1])), self._turns).shape
         )
-        for _, _, number, beside in Lessons([], None).locate(picture, dict(likely_inks(picture))):
+        for _, number, beside in Lessons([], None).locate(picture, dict(likely_inks(picture))):
             return Sample(name, picture, number, beside if whole else None)
         raise ProfileError(f"No number was made out in {path}. Give the digits' `colour`.")
 

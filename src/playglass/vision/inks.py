@@ -40,7 +40,12 @@ def likely_inks(whole: Array, columns: tuple[int, int] = (0, 2**31)) -> dict[Ink
         exact.append(_around(bgr[best], _EXACT))
         blended.append(_around(bgr[best], _BLEND * contrast[best]))
         weight[np.abs(bgr - bgr[best]).max(axis=1) <= max(_EXACT, contrast[best] / 6)] = 0
-    inks = [*exact, *blended, *_light_and_dark(crop), _around(paper, _LEAST_CONTRAST - 1, True)]
+    inks = [
+        *exact,
+        *blended,
+        *_light_and_dark(crop, counts.max() < 0.4 * counts.sum()),
+        _around(paper, _LEAST_CONTRAST - 1, True),
+    ]
     masks: dict[bytes, tuple[Ink, Array]] = {}
     for ink in inks:
         if 0 < (mask := ink(crop)).mean() < 0.7:
@@ -58,9 +63,16 @@ def _around(colour: Array, reach: float, outside: bool = False) -> Ink:
     return Ink(low, high, outside)
 
 
-def _light_and_dark(crop: Array) -> list[Ink]:
-    """Split the channel that varies most in two, for shaded digits and shaded backgrounds."""
+def _light_and_dark(crop: Array, shaded: bool) -> list[Ink]:
+    """Split channels in two, for shaded digits and for digits on a `shaded` background."""
     channel = int(cv2.meanStdDev(crop)[1][:3].argmax())
     level, _ = cv2.threshold(np.ascontiguousarray(crop[..., channel]), 0, 1, cv2.THRESH_OTSU)
-    high = tuple(int(level) if each == channel else 255 for each in range(3))
-    return [Ink((0, 0, 0), high, outside) for outside in (True, False)]
+    splits = [(channel, level, True), (channel, level, False)]
+    if shaded:
+        least, low, high, most = np.percentile(crop[..., :3], (0, 25, 75, 100), axis=(0, 1))
+        light, dark = int((most - high).argmax()), int((low - least).argmax())
+        splits += [(light, (high + most)[light] / 2, True), (dark, (least + low)[dark] / 2, False)]
+    return [
+        Ink((0, 0, 0), tuple(int(level) if each == channel else 255 for each in range(3)), outside)
+        for channel, level, outside in splits
+    ]

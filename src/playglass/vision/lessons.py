@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import TypeAlias
@@ -35,7 +35,7 @@ AnyInk: TypeAlias = Callable[[Array], Array]
 """From a crop to its mask."""
 
 MOST_SHAPES = 10 * MAX_SHAPES
-_CONTESTED_SIGHTINGS, _MOST_TRIED = 4, 3
+_CONTESTED_SIGHTINGS, _MOST_TRIED, _SAME = 4, 3, 0.1
 _LABEL = re.compile(r"[A-Za-z].*[A-Za-z]|[$x#%:]")
 
 
@@ -113,7 +113,7 @@ class Lessons:
             return None
         counted: set[bytes] = set()
         inks = {ink: mask for ink, mask in inks.items() if not self._is_touched(crop, ink, mask)}
-        for _, guess, number, beside in self.locate(crop, inks):
+        for guess, number, beside in self.locate(crop, inks):
             for naming in namings(number, guess, self.decoder.glyphs):
                 shapes = {shape.tobytes() + bytes(len(shape)) for shape in naming.new_shapes}
                 sightings.update(shapes - counted)
@@ -132,54 +132,58 @@ class Lessons:
             return None
         return better if any(better._reads(sample, ink) for ink in better.inks) else None
 
-    def locate(
-        self, crop: Array, inks: dict[AnyInk, Array]
-    ) -> Iterator[tuple[AnyInk, str, Array, Array]]:
-        """Yield (ink, guess of the digits, number, words beside it), the likeliest first."""
-        found = []
-        for ink, mask in inks.items():
+    def locate(self, crop: Array, inks: dict[AnyInk, Array]) -> list[tuple[str, Array, Array]]:
+        """Return (guess of the digits, number, words beside it), the likeliest first."""
+        found: list[tuple[Token, Array, Array]] = []
+        for mask in inks.values():
             if self._label is not None:
                 mask = within(mask, after_label(self._label, mask) or (0, 0))
-            rows = self._placing.rows(mask) if self._placing else main_rows(mask)
-            if rows and (token := self._choose(line := line_at(mask, rows), rows)):
-                number = number_at(line, rows, token.columns, _limits(token))
-                beside = within(line, (token.label_start, token.group[1])) & (1 - number)
-                found += [(token, ink, number, beside)] * bool(number.any())
+            isolated = self._placing and self._number_in(self._placing.number_in(mask), whole=True)
+            # Of two inks that show the same, the narrower lets in fewer sprites.
+            if (each := isolated or self._number_in(mask, self.alone)) and all(
+                (each[1] ^ number).sum() > _SAME * number.sum() for _, number, _ in found
+            ):
+                found.append(each)
         votes = Counter(token.digits for token, *_ in found)
+        found.sort(key=lambda each: -_merit(*each[:2], crop) - (votes[each[0].digits] > 1))
+        return [
+            (token.digits, number, beside)
+            for token, number, beside in found[:_MOST_TRIED]
+            if len(token.digits) >= len(found[0][0].digits) - 1
+        ]
 
-        def merit(each: tuple[Token, AnyInk, Array, Array]) -> float:
-            """Writing stands out more than its shadow does, and few colours let in few sprites."""
-            token, _, number, _ = each
-            whole = len(cut_apart(number, None, [])) == len(token.digits)
-            box = crop[:, slice(*columns_of(number)), :3], crop[number > 0, :3]
-            contrast = np.abs(np.median(box[0], axis=(0, 1)) - box[1].mean(axis=0)).max() / 255
-            agreed, length = votes[token.digits] > 1, min(4, len(token.digits))
-            return float(2 * token.confidence + whole + agreed + length / 2 + 2 * contrast)
-
-        for token, ink, number, beside in sorted(found, key=lambda each: -round(merit(each) * 20))[
-            :_MOST_TRIED
-        ]:
-            yield ink, token.digits, number, beside
-
-    def _choose(self, mask: Array, rows: Span) -> Token | None:
-        band, placing = mask[slice(*rows)], self._placing
-        if placing and not any(fits(mask[:, slice(*p)], rows) for p in tall_pieces(band)):
+    def _number_in(self, mask: Array, whole: bool) -> tuple[Token, Array, Array] | None:
+        """Return a number with its mask and its words'. If `whole`, there must be no other ink."""
+        placing = self._placing
+        if not mask.any() or not (rows := placing.rows(mask) if placing else main_rows(mask)):
+            return None
+        line = line_at(mask, rows)
+        band = line[slice(*rows)]
+        if placing and not any(fits(line[:, slice(*piece)], rows) for piece in tall_pieces(band)):
             return None
         tokens = find_numbers(band, placing.glyph_width if placing else 0)
-        if self.alone:
-            whole = len(tokens) == 1 and tokens[0].columns == tokens[0].group
-            return tokens[0] if whole and not tokens[0].before else None
-        if placing is None:
-            middle = np.clip(self._columns, 0, mask.shape[1]).mean()
+        if whole and (len(tokens) != 1 or tokens[0].before or tokens[0].behind):
+            return None
+        if token := tokens[0] if whole else self._choose(line, tokens):
+            number = number_at(line, rows, token.columns, _limits(token))
+            beside = within(line, (token.label_start, token.group[1])) & (1 - number)
+            return (token, number, beside) if number.any() else None
+        return None
+
+    def _choose(self, line: Array, tokens: list[Token]) -> Token | None:
+        if (placing := self._placing) is None:
+            start, stop = np.clip(self._columns, 0, line.shape[1])
+            middle = (start + stop) / 2
+            near = [
+                token for token in tokens if token.columns[0] < stop and token.columns[1] > start
+            ]
             return min(
-                tokens,
-                key=lambda t: max(t.columns[0] - middle, middle - t.columns[1]),
-                default=None,
+                near, key=lambda t: max(t.columns[0] - middle, middle - t.columns[1]), default=None
             )
-        known = np.flatnonzero(placing.number_in(mask).any(axis=0))
+        known = np.flatnonzero(placing.number_in(line).any(axis=0))
         for token in sorted(tokens, key=lambda token: -placing.overlap(token.columns)):
             here = len(known) and token.columns[0] <= known[0] < token.columns[1]
-            if (here or placing.overlap(token.columns) > 0) and self._has_fair_company(mask, token):
+            if (here or placing.overlap(token.columns) > 0) and self._has_fair_company(line, token):
                 return token
         return None
 
@@ -217,6 +221,14 @@ class Lessons:
         return self._placing.number_in(mask) if self._placing else mask
 
 
+def _merit(token: Token, number: Array, crop: Array) -> float:
+    """Writing is legible and in whole glyphs, and stands out more than its shadow does."""
+    whole = len(cut_apart(number, None, [])) == len(token.digits)
+    paper = np.median(crop[:, slice(*columns_of(number)), :3], axis=(0, 1))
+    contrast = np.abs(paper - crop[number > 0, :3].mean(axis=0)).max() / 255
+    return float(2 * token.confidence + whole + min(4, len(token.digits)) / 2 + 2 * contrast)
+
+
 def _may_hide(number: Array, covered: Array, width: int) -> bool:
     """Whether what is there in another colour could lie over some of the number."""
     rows, (start, stop) = slice(*rows_of(number)), columns_of(number)
@@ -251,7 +263,11 @@ def _inks_of(samples: Sequence[Sample]) -> list[AnyInk]:
             masks = likely_inks(sample.crop, _round_about(sample))
             own = ink_of(sample.crop[sample.number > 0])
             masks[own] = own(sample.crop)
-            inks.append(min(masks, key=lambda ink: (masks[ink] ^ sample.number)[box].sum()))
+            wrong = {ink: mask ^ sample.number for ink, mask in masks.items()}
+            near = box[0], slice(max(0, _round_about(sample)[0]), _round_about(sample)[1])
+            inks.append(
+                min(wrong, key=lambda ink: (wrong[ink][box].sum(), wrong[ink][near].sum() > 0))
+            )
     return list(dict.fromkeys(inks))
 
 

@@ -90,7 +90,7 @@ class NumberFinder:
         for each in pointed:
             each.is_given = True
         seen = numbers_on_screen(film, spots + row_spots(rows), words)
-        named = any(labels.role_of(word.text.strip(" :=")) == labels.SCORE for word in words)
+        named = any(labels.role_of(word.text) == labels.SCORE for word in words)
         writing = [w.box for w in words if len(set(w.text.lower())) > 2]
         writing += [
             each.box for each in seen if each.box and each.reader and len(each.reader.digits) > 1

@@ -100,7 +100,7 @@ def _label(spot: Spot, words: list[Spot], numbers: list[Spot], size: tuple[int, 
     words, numbers = ([s for s in some if s.reads == spot.reads] for some in (words, numbers))
     boxes = ([upright(s.box, s.reads, size) for s in some] for some in (words, numbers))
     near = labels_of(upright(spot.box, spot.reads, size), *boxes)
-    return words[near[0]].text.strip(" :=-.") if near else ""
+    return words[near[0]].text if near else ""
 
 
 def _made_exact(film: Film, place: list[Spot], margin: bool = True, tries: int = 3) -> list[Spot]:

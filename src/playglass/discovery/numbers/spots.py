@@ -62,7 +62,10 @@ def _parts(crop: Array, box: Box, frame: int) -> Iterator[tuple[bool, Spot]]:
             "down": (x, y + start, width, stop - start),
             "up": (x, y + height - stop, width, stop - start),
         }[reads]
-        yield bool(match["word"]), Spot(match[0].strip(), part, frame, reads, True)
+        yield (
+            bool(match["word"]),
+            Spot(re.sub(r"^\W+|\W+$", "", match[0]), part, frame, reads, True),
+        )
 
 
 def row_spots(places: list[list[Row]]) -> list[Spot]:
