@@ -8,6 +8,7 @@ import psutil
 from benchmarks import (
     atari,
     atari100k,
+    atari_scores,
     efficiency,
     footprint,
     learning,
@@ -52,6 +53,7 @@ BENCHMARKS = USUAL | {
     "classic-window": windows.classic,
     "atari": atari.atari,
     "atari-100k": atari100k.atari_100k,
+    "atari-scores": atari_scores.atari_scores,
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

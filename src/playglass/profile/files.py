@@ -48,16 +48,23 @@ def resolved(name: str, folder: Path) -> str:
         return name  # no such file can exist, which is said when it is wanted
 
 
-def gather_pictures(table: dict[str, Any]) -> dict[Path, Path]:
-    """Point a table at a `pictures` folder beside it. Returns the original of each file there."""
+def gather_pictures(table: dict[str, Any]) -> dict[Path, Path | None]:
+    """Point a table at a `pictures` folder beside it. Returns the original of each file there.
+
+    A folder of samples has none. Digits that had no such folder get one, for what they learn.
+    """
     places: dict[str, Path] = {}
-    originals: dict[Path, Path] = {}
+    originals: dict[Path, Path | None] = {}
 
     def move(name: str) -> str:
         place = places.setdefault(name, Path("pictures", f"{len(places)}-{Path(name).name}"))
         samples = {place / path.name: path for _, path in sample_files(name)}
-        originals.update(samples or {place: Path(name)})
+        originals.update({place: None, **samples} if Path(name).is_dir() else {place: Path(name)})
         return place.as_posix()
 
     relocate(table, move)
+    for index, reading in enumerate(table.get("readings", {}).values()):
+        if "digits" in reading and "samples" not in reading["digits"]:
+            reading["digits"]["samples"] = place = f"pictures/digits-{index}"
+            originals[Path(place)] = None
     return originals

@@ -166,8 +166,9 @@ def add_to_profile(path: Path, sections: dict[str, dict[str, Any]]) -> None:
 def _copy_pictures(path: Path, table: dict[str, Any]) -> None:
     """The run must outlive edits to them."""
     for name, original in gather_pictures(table).items():
-        (path / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(original, path / name)
+        (path / (name.parent if original else name)).mkdir(parents=True, exist_ok=True)
+        if original:
+            shutil.copyfile(original, path / name)
 
 
 def discard(path: Path) -> None:

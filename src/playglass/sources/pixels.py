@@ -9,8 +9,8 @@ from playglass.vision.reader import Vision
 class PixelsSource(LockstepSource):
     def __init__(self, profile: Profile, copies: int, seats: int = 1) -> None:
         super().__init__(profile, copies, seats)
-        self._vision = Vision(profile)
+        self.vision = Vision(profile)
 
     def look(self) -> None:
         for row in (self.scene.rows["status"] == PLAYING).nonzero()[0].tolist():
-            self._vision.read(self.frame(row), self.title(row), self.scene, row)
+            self.vision.read(self.frame(row), self.title(row), self.scene, row)

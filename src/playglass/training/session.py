@@ -1,12 +1,14 @@
 """One training from start to stop: open the games and the trainer, and run the actor."""
 
 import contextlib
+from pathlib import Path
 from typing import Any
 
 from playglass.compiled import Array
 from playglass.envs.arena import Arena
 from playglass.errors import GameError, PlayglassError, Stopped, TrainingError
 from playglass.pilot.episode import Episode
+from playglass.runs.folder import Run
 from playglass.signals import stop_signals
 from playglass.threads import quiet_libraries
 from playglass.training.actor import Actor, Progress
@@ -52,7 +54,17 @@ def run_training(plan: Plan, listener: Listener) -> bool:
             Remote(Trainer, plan, low_priority=True) if arena.real_time else Local(Trainer, plan)
         )
         stack.callback(trainer.close)
+        stack.callback(_keep_digits, arena, plan.path)
         return _run_loop(plan, arena, pool, trainer, listener)
+
+
+def _keep_digits(arena: Arena, path: Path) -> None:
+    """Add the digits that were learned in play to the run's samples, for later commands."""
+    vision = getattr(arena.source, "vision", None)
+    with contextlib.suppress(OSError, PlayglassError):  # they can be learned again
+        for name, reader in vision.readings.digits.items() if vision else ():
+            if (kept := Run(path).profile.readings[name].digits) and kept.samples:
+                reader.save(Path(kept.samples))
 
 
 def _run_loop(

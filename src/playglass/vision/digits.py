@@ -13,15 +13,13 @@ from playglass.profile.readings import Digits, sample_files
 from playglass.vision.frames import read_image, sample_of
 from playglass.vision.inks import likely_inks
 from playglass.vision.lessons import AnyInk, Lessons
-from playglass.vision.lines import Span, within
+from playglass.vision.lines import within
 from playglass.vision.numbers import Unreadable
 from playglass.vision.placing import after_label
-from playglass.vision.samples import Sample, taught_sample
+from playglass.vision.samples import TURNS, Sample, taught_sample
 from playglass.vision.view import Palette
 
 MAX_SAMPLE_PIXELS = 1000 * 200
-TURNS = {"right": 0, "up": -1, "down": 1}
-"""The quarter turns that set a number upright."""
 _MOST_INKS, _TRIES = 4, 5
 _FAILURES, _READS_PER_FAILURE = 60, 25  # what fruitless questions to the recogniser may cost
 _LOST_READS = 150
@@ -76,10 +74,9 @@ class DigitReader:
         # Its place has told the number from its neighbours, so a space is only wide lettering.
         return found if self.lessons.alone else found.replace(" ", "")
 
-    def begin(self, crop: Array, columns: Span) -> bool:
-        """Take the number in about these columns for the one to read, if there is one."""
-        blank, crop = Lessons([], self._colour, self._label, columns), self._upright(crop)
-        if first := blank.after_study(crop, blank.other_inks(crop), Counter(), 1):
+    def begin(self, sample: Sample) -> bool:
+        """Start from a sample, which says which number is meant. Return whether it is readable."""
+        if first := self.lessons.with_sample(sample):
             self._inks, self.lessons, self._is_told = first.inks, first, True
         return first is not None
 
@@ -141,10 +138,11 @@ class DigitReader:
             lessons = lessons.forgotten()
         inks = self._seen_inks(crop, lessons) if lessons.inks else {}
         inks = inks if inks and not is_stuck else lessons.other_inks(crop) | inks
+        seen = len(self._sightings)
         if better := lessons.after_study(crop, inks, self._sightings, self.least_sightings):
             self._inks, self.lessons, self._missed, self._tries = better.inks, better, 0, Counter()
         else:
-            self.credit -= bool(inks)
+            self.credit -= 0.2 if len(self._sightings) > seen else bool(inks)  # it may come again
 
     def _load(self, size: tuple[int, int]) -> Lessons:
         settings = self._settings

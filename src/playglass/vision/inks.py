@@ -29,7 +29,8 @@ def likely_inks(whole: Array, columns: tuple[int, int] = (0, 2**31)) -> dict[Ink
     crop = np.ascontiguousarray(whole[:, near])
     colours, counts = np.unique(crop.view(np.uint32) & 0xFFFFFF, return_counts=True)
     bgr = colours.view(np.uint8).reshape(-1, 4)[:, :3].astype(int)
-    paper = bgr[counts.argmax()]
+    shaded = counts.max() < 0.4 * counts.sum()
+    paper = np.median(crop[..., :3], axis=(0, 1)).astype(int) if shaded else bgr[counts.argmax()]
     contrast = np.abs(bgr - paper).max(axis=1)
     if contrast.max() < _LEAST_CONTRAST:
         return {}
@@ -43,7 +44,7 @@ def likely_inks(whole: Array, columns: tuple[int, int] = (0, 2**31)) -> dict[Ink
     inks = [
         *exact,
         *blended,
-        *_light_and_dark(crop, counts.max() < 0.4 * counts.sum()),
+        *_light_and_dark(crop, shaded),
         _around(paper, _LEAST_CONTRAST - 1, True),
     ]
     masks: dict[bytes, tuple[Ink, Array]] = {}

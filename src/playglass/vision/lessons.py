@@ -19,6 +19,7 @@ from playglass.vision.lines import (
     Span,
     columns_of,
     fits,
+    groups_of,
     line_at,
     main_rows,
     rows_of,
@@ -121,11 +122,11 @@ class Lessons:
                 needed = _CONTESTED_SIGHTINGS if naming.contested else least
                 if any(sightings[shape] < needed for shape in shapes):
                     return None
-                if better := self._with(Sample(naming.digits, crop, number, beside)):
+                if better := self.with_sample(Sample(naming.digits, crop, number, beside)):
                     return better
         return None
 
-    def _with(self, sample: Sample) -> "Lessons | None":
+    def with_sample(self, sample: Sample) -> "Lessons | None":
         """Return the lessons with one more sample, if all are then read as they are named."""
         better = Lessons([*self.samples, sample], self._colour, self._label)
         if better.decoder.misread:
@@ -219,6 +220,29 @@ class Lessons:
     def _isolate(self, data: bytes, shape: tuple[int, ...]) -> Array:
         mask = np.frombuffer(data, np.uint8).reshape(shape)
         return self._placing.number_in(mask) if self._placing else mask
+
+
+def first_sample(crop: Array, columns: Span) -> Sample | None:
+    """Return the number that stands in about these columns, if one can be made out."""
+    blank = Lessons([], None, columns=columns)
+    lessons = blank.after_study(crop, blank.other_inks(crop), Counter(), 1)
+    return lessons.samples[0] if lessons else None
+
+
+def sample_in_place(name: str, crop: Array, ink: Array, x: int, y: int) -> Sample:
+    """Make a sample of a number whose mask is known, with whatever stands beside it in its line."""
+    number, rows = np.zeros(crop.shape[:2], np.uint8), (y, y + len(ink))
+    number[slice(*rows), x : x + ink.shape[1]] = ink
+    line = line_at(_inks_of([Sample(name, crop, number)])[0](crop), rows)
+    groups = groups_of(line[slice(*rows)], ink.shape[1] // len(name))
+    own = [group for group in groups if group[0] < x + ink.shape[1] and group[1] > x] or [(x, x)]
+    start, stop = own[0][0], own[-1][1]
+    for earlier in [group for group in groups if group[1] <= start][-1:] if start >= x - 1 else ():
+        if np.ptp(earlier) > 2 * len(ink) and not find_numbers(within(line, earlier)[slice(*rows)]):
+            start = earlier[0]
+    return Sample(
+        name, crop, number, within(line, (start, x)) | within(line, (x + ink.shape[1], stop))
+    )
 
 
 def _merit(token: Token, number: Array, crop: Array) -> float:

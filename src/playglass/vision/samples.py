@@ -8,6 +8,8 @@ import numpy as np
 
 from playglass.compiled import Array
 
+TURNS = {"right": 0, "up": -1, "down": 1}
+"""The quarter turns that set a number upright, for each way that it may read."""
 _REST, _BESIDE, _NUMBER = 253, 254, 255  # of alpha, which an eye does not notice
 
 

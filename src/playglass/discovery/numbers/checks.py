@@ -5,9 +5,9 @@ import numpy as np
 
 from playglass.discovery.numbers.film import Film
 from playglass.discovery.numbers.series import Course, Shown
-from playglass.vision.digits import TURNS
 from playglass.vision.frames import cut
 from playglass.vision.recogniser import recognise
+from playglass.vision.samples import TURNS
 from playglass.vision.teacher import as_digits
 
 _SECOND_OPINIONS, _AGREED, _READABLE = 16, 0.8, 0.6

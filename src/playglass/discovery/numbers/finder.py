@@ -7,6 +7,7 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.discovery.numbers import labels
+from playglass.discovery.numbers.bars import bars
 from playglass.discovery.numbers.checks import doubt_of_score
 from playglass.discovery.numbers.film import Film
 from playglass.discovery.numbers.icons import rows_of_icons
@@ -95,7 +96,9 @@ class NumberFinder:
         writing += [
             each.box for each in seen if each.box and each.reader and len(each.reader.digits) > 1
         ]
-        return pointed + titled + seen + rows_of_icons(film, rows, writing), named
+        return pointed + titled + seen + rows_of_icons(film, rows, writing) + bars(
+            film, words
+        ), named
 
     def _courses(self, shown: list[Shown], part: slice) -> Courses:
         film = self._film
@@ -116,7 +119,7 @@ class NumberFinder:
                 given, "You pointed at it", "it has not risen yet" * (not len(courses[given].rises))
             )
         else:
-            written = [each for each in courses if "count" not in each.reading]
+            written = [each for each in courses if each.reader or each.box is None]
             choice = choose_score({each: courses[each] for each in written}, is_named)
             if choose_score(self._courses(written, slice(parting)), is_named).shown != choice.shown:
                 choice = choice._replace(doubt=choice.doubt or "only the last of the play shows it")
@@ -167,7 +170,7 @@ def _finding(name: str, choice: Choice, courses: Courses) -> NumberFinding:
 
 
 def _place(shown: Shown) -> str:
-    label = f" after {shown.label!r}" * bool(shown.label)
+    label = f" by {shown.label!r}" * bool(shown.label)
     return f"{shown.where}{label}" + (" at {},{},{},{}".format(*shown.box) if shown.box else "")
 
 

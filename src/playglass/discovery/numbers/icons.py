@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
+from playglass.discovery.numbers.boxes import from_edge, overlap
 from playglass.discovery.numbers.film import Film
 from playglass.discovery.numbers.series import Shown
 from playglass.discovery.numbers.shapes import Row
-from playglass.discovery.numbers.spots import overlap
 from playglass.discovery.text import Box
 from playglass.vision.frames import cut
 from playglass.vision.inks import Ink
@@ -20,14 +20,10 @@ NAME = "life"
 
 def rows_of_icons(film: Film, places: list[list[Row]], writing: list[Box]) -> list[Shown]:
     rows = [max(rows, key=lambda row: (_are_icons(row), len(row.parts))) for rows in places]
-    rows = [row for row in rows if _are_icons(row) and _from_edge(row.box, film.size) < _EDGE]
+    rows = [row for row in rows if _are_icons(row) and from_edge(row.box, film.size) < _EDGE]
     rows = [row for row in rows if not any(overlap(row.box, box) for box in writing)]
-    rows.sort(key=lambda row: _from_edge(row.box, film.size))
+    rows.sort(key=lambda row: from_edge(row.box, film.size))
     return [shown for row in rows[:_MOST_ROWS] for shown in _count(film, row)]
-
-
-def _from_edge(box: Box, size: tuple[int, int]) -> float:
-    return min(min(box[i], size[i] - box[i] - box[i + 2]) / size[i] for i in range(2))
 
 
 def _are_icons(row: Row) -> bool:
@@ -74,4 +70,4 @@ def _count(film: Film, row: Row) -> Iterator[Shown]:
         icons = {"colour": NAME, "region": list(region), **sizes, "max_count": 16}
         tables = {"colours": {NAME: swatch}, "objects": {NAME: icons}}
         values = film.at_every_frame(np.array(numbers, float))
-        yield Shown("a row of icons", "", values, {"count": NAME}, 1, row.box, None, tables)
+        yield Shown("a row of icons", "", values, {"count": NAME}, row.box, None, tables)

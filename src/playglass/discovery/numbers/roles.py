@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from playglass.discovery.numbers import labels
+from playglass.discovery.numbers.boxes import shared
 from playglass.discovery.numbers.series import Course, Shown
-from playglass.discovery.numbers.spots import shared
 
 Courses = dict[Shown, Course]
 _ENOUGH_RISES, _FAR_MORE, _MOST_LIVES = 3, 3, 9
@@ -90,15 +90,28 @@ def _merit(shown: Shown, course: Course) -> float:
 
 def _waiting(free: list[Shown], courses: Courses) -> Choice:
     """Nothing has risen. A lone zero is likely to be a score that random play never earns."""
+    most = max((len(course.values) for s, course in courses.items() if s.reader), default=0)
     zeros = [
         shown
         for shown in free
-        if shown.reader and courses[shown].most == 0 and shown.readable > 0.6
+        if shown.reader
+        and courses[shown].most == 0
+        and _is_round(shown)
+        and len(courses[shown].values) > 0.6 * most
     ]
     widths = [len(shown.reader.lessons.samples[0].name) for shown in zeros if shown.reader]
     if widths.count(max(widths, default=0)) != 1:
         return Choice(None, "No number rises as a score does")
     return Choice(zeros[int(np.argmax(widths))], "It stands at 0", "it has not risen yet")
+
+
+def _is_round(shown: Shown) -> bool:
+    """Whether its glyph is shaped as a zero is, and so not as most buttons and bricks are."""
+    assert shown.reader is not None
+    height, width = shown.reader.lessons.decoder.glyphs[0].upright.shape
+    return 0.45 <= width / height <= 1.3 and not (
+        shown.label and len(shown.reader.lessons.samples[0].name) == 1
+    )
 
 
 def _both(a: Shown, b: Shown) -> tuple[np.ndarray, np.ndarray]:

@@ -21,8 +21,6 @@ class Shown:
     values: Array
     """For each frame of play, NaN where it was unreadable or the frame was not kept."""
     reading: dict[str, Any]
-    readable: float = 1
-    """The share of the frames that it was looked for in."""
     box: Box | None = None
     reader: DigitReader | None = None
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)

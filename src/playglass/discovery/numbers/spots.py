@@ -11,8 +11,8 @@ from playglass.compiled import Array
 from playglass.discovery.numbers.film import Film
 from playglass.discovery.numbers.shapes import Row
 from playglass.discovery.text import Box, text_boxes
-from playglass.vision.digits import TURNS
 from playglass.vision.recogniser import recognise
+from playglass.vision.samples import TURNS
 from playglass.vision.teacher import find_numbers
 
 _TEXT_FRAMES, _MOST_ROWS, _MOST_LINES = 4, 80, 40
@@ -31,6 +31,8 @@ class Spot(NamedTuple):
     reads: str = "right"
     is_detected: bool = False
     """The text detector found it."""
+    ink: Array | None = None
+    """The number's mask, upright, once its box is exact."""
 
 
 def read_spots(film: Film) -> tuple[list[Spot], list[Spot]]:
@@ -90,52 +92,3 @@ def row_spots(places: list[list[Row]]) -> list[Spot]:
 def _has_strokes(mask: Array) -> bool:
     """Every digit but 1 has a column that crosses two strokes, as no dot or brick does."""
     return bool((np.diff(mask.astype(np.int8), axis=0, prepend=0) == 1).sum(axis=0).max() >= 2)
-
-
-def upright(box: Box, reads: str, size: tuple[int, int]) -> Box:
-    """Return where a box lies once a frame of that size is turned so that it reads to the right."""
-    x, y, width, height = box
-    return {
-        "right": box,
-        "up": (size[1] - y - height, x, height, width),
-        "down": (y, size[0] - x - width, height, width),
-    }[reads]
-
-
-def turned_back(box: Box, reads: str, size: tuple[int, int]) -> Box:
-    return upright(box, {"up": "down", "down": "up"}.get(reads, reads), size[::-1])
-
-
-def shared(a: Box, b: Box, axis: int) -> float:
-    """Return how much of the shorter of two boxes lies beside the other: along x (0) or y (1)."""
-    both = min(a[axis] + a[axis + 2], b[axis] + b[axis + 2]) - max(a[axis], b[axis])
-    return both / max(1, min(a[axis + 2], b[axis + 2]))
-
-
-def overlap(a: Box, b: Box | None) -> bool:
-    return b is not None and shared(a, b, 0) > 0.3 and shared(a, b, 1) > 0.5
-
-
-def labels_of(box: Box, words: list[Box], numbers: list[Box]) -> list[int]:
-    """Return the words that may name a number: to its left, above it, to its right, below it."""
-    x, y, width, height = box
-    found = []
-    for index, word in enumerate(words):
-        left, right = x - word[0] - word[2], word[0] - x - width
-        above, below = y - word[1] - word[3], word[1] - y - height
-        if shared(box, word, 1) > 0.5:
-            low, high = sorted((x + width / 2, word[0] + word[2] / 2))
-            if any(
-                shared(box, other, 1) > 0.5
-                and shared(box, other, 0) < 0.3
-                and low < other[0] + other[2] / 2 < high
-                for other in numbers
-            ):
-                continue
-            if word[0] < x - height / 2 and left < 12 * height:
-                found.append((max(0, left) / height / 4, index))
-            elif word[0] > x and right < 1.5 * height:
-                found.append((4.0, index))
-        elif shared(box, word, 0) > -0.2 and max(above, below) < 1.5 * height:
-            found.append((1 + above / height if above > below else 5.0, index))
-    return [index for _, index in sorted(found)]

@@ -33,7 +33,7 @@ def numbers_in_titles(titles: list[str]) -> list[Shown]:
                     if match := search(pattern, title):
                         values[title] = notation.value(whole_number_at(match))
             series = np.array([values[title] for title in titles])
-            found.append(Shown("the title", label, series, {"title": pattern}, count / len(titles)))
+            found.append(Shown("the title", label, series, {"title": pattern}))
     return found
 
 
