@@ -86,3 +86,18 @@ def test_few_samples_are_all_shown_and_one_gives_no_interval():
             stats.verdict(stats.difference(np.array([9.0]), np.array([1.0]), paired), True)
             == "cannot tell"
         )
+
+
+def test_all_wins_against_all_losses_is_better_only_where_fishers_exact_test_agrees():
+    for wins, losses in [(n, n) for n in range(1, 9)] + [(3, 4), (5, 3)]:
+        verdict = stats.verdict(stats.rate_difference(np.ones(wins), np.zeros(losses)), True)
+        one_sided = scipy_stats.fisher_exact([[wins, 0], [0, losses]], "greater").pvalue
+        assert (verdict == "better") == (one_sided < 0.025)
+
+
+def test_a_difference_from_two_intervals_covers():
+    def estimate(rng):
+        samples = rng.normal(2, 5, 30), rng.normal(0, 1, 20)
+        return stats.independent_difference(*map(stats.mean_interval, samples))
+
+    assert coverage(2, estimate) == NEAR_95

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from playglass.workflows.play import play as play
     from playglass.workflows.probe import probe as probe
     from playglass.workflows.record import record as record
+    from playglass.workflows.reporting import compare_runs as compare_runs
     from playglass.workflows.reporting import report as report
     from playglass.workflows.see import see as see
     from playglass.workflows.study import study as study
@@ -52,6 +53,7 @@ _HOMES = {
     "load": "policy.loading",
     "probe": "workflows.probe",
     "report": "workflows.reporting",
+    "compare_runs": "workflows.reporting",
     "study": "workflows.study",
     "see": "workflows.see",
     "resume": "workflows.train",

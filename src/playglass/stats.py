@@ -25,6 +25,11 @@ class Estimate(NamedTuple):
     def as_json(self) -> dict[str, float | None]:
         return {key: v if math.isfinite(v) else None for key, v in self._asdict().items()}
 
+    @classmethod
+    def from_json(cls, figures: dict[str, Any]) -> "Estimate":
+        unknown = {"mean": math.nan, "low": -math.inf, "high": math.inf}
+        return cls(*(v if figures[key] is None else figures[key] for key, v in unknown.items()))
+
 
 def ratio_samples(amounts: ArrayLike, divisors: ArrayLike) -> Floats:
     """Return samples whose mean is sum(amounts) / sum(divisors), with that ratio's variance.
@@ -121,9 +126,33 @@ def improvement(samples: Floats, baseline: Floats) -> Estimate:
 def rate_difference(outcomes: Floats, baseline: Floats) -> Estimate:
     """Newcombe's interval with continuity correction. Ignoring any pairing makes it cautious."""
     a, b = rate_interval(outcomes, corrected=True), rate_interval(baseline, corrected=True)
+    return unless_too_few(independent_difference(a, b), len(outcomes), len(baseline))
+
+
+def independent_difference(a: Estimate, b: Estimate) -> Estimate:
+    """The first less the second, from their intervals alone: Zou and Donner's method."""
     gap = a.mean - b.mean
+    if math.isnan(gap):
+        return Estimate(gap, a.low - b.high, a.high - b.low)
     below = math.hypot(a.mean - a.low, b.high - b.mean)
     return Estimate(gap, gap - below, gap + math.hypot(a.high - a.mean, b.mean - b.low))
+
+
+def unless_too_few(gap: Estimate, count: int, other_count: int) -> Estimate:
+    """Take in 0 where even all wins against all losses would come too often by chance.
+
+    Three wins in six games all fall to one side once in ten times.
+    """
+    if math.comb(count + other_count, min(count, other_count, ENOUGH)) * (1 - CONFIDENCE) > 2:
+        return gap
+    return Estimate(gap.mean, min(gap.low, 0), max(gap.high, 0))
+
+
+def still_growing(gap: Estimate, own_cut: float, their_cut: float) -> Estimate:
+    """Open the interval where the total that is behind had the greater share of cut episodes."""
+    if gap.mean < 0:
+        return widened(gap, 0, math.inf if own_cut > their_cut else 0)
+    return widened(gap, math.inf if their_cut > own_cut else 0, 0)
 
 
 def difference(samples: Floats, baseline: Floats, paired: bool) -> Estimate:

@@ -1,15 +1,18 @@
 """Digits drawn by pygame, learned from four numbers and read on others."""
 
 import math
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pygame
 import pytest
 from helpers import TOY_PROFILE, paint, read
+from PIL import Image
 
 from playglass import load_profile, see
 from playglass.errors import ProfileError
+from playglass.vision.frames import read_image, sample_of
 from playglass.vision.marks import Line, mark_of
 from playglass.vision.reader import Vision
 
@@ -172,3 +175,15 @@ def test_see_says_why_a_number_is_unreadable(tmp_path):
     sets = {"colours.white": "r > 150", "readings.score.digits": digits}
     result = see(TOY_PROFILE, image=tmp_path / "shot.png", overrides=sets)
     assert (result["readings"], "No sample has 8" in result["unreadable"]["score"]) == ({"score": None}, True)  # fmt: skip
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "JPEG", "bmp", "gif", "tiff", "webp"])
+def test_samples_can_be_in_any_common_format(tmp_path, suffix):
+    originals = Path(load_profile("aliens").readings["score"].digits.samples)
+    for path in originals.iterdir():
+        Image.open(path).convert("RGB").save(tmp_path / f"{path.stem}.{suffix}", quality=90)
+    digits = {"readings.score.digits": {"samples": str(tmp_path), "learns": False}}
+    reader = Vision(load_profile("aliens", digits)).readings.digits["score"]
+    region, size = (56, 448, 44, 16), (640, 480)
+    for path in originals.iterdir():
+        assert reader.read(sample_of(read_image(path), region, size)) == path.stem

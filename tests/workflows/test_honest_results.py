@@ -51,6 +51,8 @@ def test_a_total_that_was_still_growing_is_not_worse_than_a_final_one():
 
     for ending, score, verdict in (("", 10, "cannot tell"), ("", 90, "better"), ("exit", 10, "worse")):  # fmt: skip
         assert metrics(ending, score).against(metrics("exit", 50), False)["score"]["verdict"] == verdict  # fmt: skip
+    gap = metrics("", 10).against(metrics("exit", 50), False)["score"]
+    assert (gap["mean"], gap["high"]) == (-40, None)
 
 
 def test_the_closing_check_of_a_short_training_plays_whole_games(tmp_path):

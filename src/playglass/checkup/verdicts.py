@@ -15,9 +15,10 @@ from playglass.envs.calibration import Load
 from playglass.pilot.episode import LOST_COPY, OUT_OF_TIME
 from playglass.profile.schema import Profile
 
-_PLAYER_SHARE, _READABLE_SHARE, _LATE_SHARE = 0.7, 0.9, 0.05
+_PLAYER_SHARE, _READABLE_SHARE, _LATE_SHARE = 0.5, 0.9, 0.05
 _GONE_S, _STILL_S, _SHAPE = 3.0, 10.0, 0.1
-_FEW = 2  # misreads or jumps can be put down to chance, as can so many steps in a life
+_FEW = 2
+_MISREADS, _MISREAD_SHARE = (4, 14), 0.01  # the most that pass is that share of steps, within these
 _SEE = "Check its colour, region and sizes with `playglass see --overlay`"
 
 
@@ -86,14 +87,14 @@ def readings(survey: Survey) -> Iterator[Check]:
         if len(read) < _READABLE_SHARE * max(1, len(values)):
             seen += f". Once, {why}" if (why := numbers.reasons.get(name)) else ""
             fix = "Check its region and colour, or its pattern" + ", and add samples" * bool(reader)
-        elif numbers.misreads[i] > _FEW:
+        elif numbers.misreads[i] > np.clip(_MISREAD_SHARE * len(values), *_MISREADS):
             seen += f"; {numbers.misreads[i]} jumps were not believed"
             fix = "If they are real, widen its `change`. If not, check it with `playglass see`"
         elif numbers.jumps[i] > max(_FEW, numbers.changes[i] / 2) and i not in numbers.restarts:
             seen += f"; {numbers.jumps[i]} of {numbers.changes[i]} changes were beyond its `change`"
             fix = "Each is then paid five steps late. Widen `change`"
         elif numbers.misreads[i]:
-            seen += f"; a stray value was ignored {('once', 'twice')[numbers.misreads[i] - 1]}"
+            seen += f"; stray values, which do no harm: {numbers.misreads[i]}"
         yield _check(f"reading {name}", seen, fix)
 
 
@@ -196,7 +197,11 @@ def pace(timing: Timing, load: Load, step_s: float) -> Iterator[Check]:
     late = sum(timing.late_ms[min(MAX_BIN_MS, max(1, round(500 * step_s))) :])
     seen = f"{timing.missed} of {timing.steps} deadlines missed, {late} of them badly"
     seen += f"; a step's work takes {timing.summary()['mean_work_ms']:.1f} ms"
-    fix = "Close other programs, raise controls.step_s, or give objects smaller regions"
-    yield _check("timing", seen, fix if late > max(_FEW, _LATE_SHARE * timing.steps) else None)
+    if late <= max(_FEW, _LATE_SHARE * timing.steps):
+        yield _check("timing", seen)
+    elif load.crowded:
+        yield _check("timing", f"{seen}. Other programs are the cause; close them before training")
+    else:
+        yield _check("timing", seen, "Raise controls.step_s, or give objects smaller regions")
     cost = f"One copy takes {load.cores:.0%} of a core and {load.memory_mb:.0f} MB"
     yield _check("copies", f"{cost}, so training will use about {load.copies}")

@@ -190,8 +190,8 @@ def report(
     ] = None,
     as_json: opt.Json = False,
 ) -> None:
-    """Write an HTML report on a run, or one that compares runs."""
-    emit({"report": str(playglass.report(*runs, out=out))}, as_json, "report")
+    """Write an HTML report on a run, or one that says which of several is better."""
+    emit(playglass.compare_runs(*runs, out=out), as_json, "report")
 
 
 @app.command()

@@ -12,7 +12,7 @@ from rich.table import Table
 
 from playglass.cli.terminal import console
 from playglass.profile.judging import PROBE_MEASURES
-from playglass.reports.wording import caveats, interval, number, protocol
+from playglass.reports.wording import caveats, duration, finding, interval, number, protocol
 
 Result = dict[str, Any]
 
@@ -68,7 +68,11 @@ def _spread(figures: Result) -> str:
     return f"{middle}; each: {'  '.join(map(number, figures['values']))}"
 
 
-def _comparison(rows: list[Result], label: str) -> None:
+def _named(metric: str, better: Result) -> str:
+    return f"{metric} (lower is better)" if better.get(metric) == "lower" else metric
+
+
+def _comparison(rows: list[Result], label: str, better: Result) -> None:
     """Print a table for each metric, with a line for each policy or variant."""
     for metric in rows[0]["metrics"]:
         lines = []
@@ -80,7 +84,7 @@ def _comparison(rows: list[Result], label: str) -> None:
             lines.append((row[label], interval(figures), compared, _spread(figures)))
         _say()
         against = "against the first" if len(rows) > 1 else ""
-        _table((metric, "mean", against, "spread"), lines)
+        _table((_named(metric, better), "mean", against, "spread"), lines)
 
 
 def _verdicts(rows: list[Result], label: str) -> None:
@@ -94,7 +98,7 @@ def _verdicts(rows: list[Result], label: str) -> None:
 def evaluation(result: Result) -> None:
     against = f", against {result['opponent']}" if result["opponent"] else ""
     _say(f"{result['profile']} on {result['source']}{against}: {protocol(result)}")
-    _comparison(result["results"], "policy")
+    _comparison(result["results"], "policy", result["better"])
     _verdicts(result["results"], "policy")
     for caveat in caveats(result, ""):
         _say(caveat)
@@ -164,7 +168,7 @@ def study(result: Result) -> None:
         f"{result['title']}: {len(first['seeds'])} seeds on {first['source']}, "
         f"{first['episodes']} episodes each; 95% t intervals over seeds."
     )
-    _comparison(result["variants"], "variant")
+    _comparison(result["variants"], "variant", first["better"])
     _verdicts(result["variants"], "variant")
     for row in result["variants"]:
         if row["algo"]:
@@ -197,6 +201,12 @@ def probe(result: Result) -> None:
 
 
 def report(result: Result) -> None:
+    for each in result.get("runs", ()):
+        budget = f"{each['recorded_interactions']:,} steps in {duration(each['train_seconds'])}"
+        start = f", starting from {each['pretraining']}" if each["pretraining"] else ""
+        _say(f"{each['run']}: {each['algo']} on {each['source']}, {budget}{start}.")
+    for each in result.get("comparisons", ()):
+        _say(finding(each))
     _say(result["report"])
 
 
@@ -221,9 +231,11 @@ def run(result: Result) -> None:
         _say(f"\nOn {each['source']}: {protocol(each)}")
         random, trained = each["results"]
         rows = [
-            (name, interval(figures), interval(random["metrics"][name]), gap["verdict"])
+            (label, interval(figures), interval(random["metrics"][name]), gap["verdict"])
             for name, figures in trained["metrics"].items()
-            for gap in [trained["against_first"][name]]
+            for gap, label in [
+                (trained["against_first"][name], _named(name, each.get("better", {})))
+            ]
         ]
         _table(("", "this run", "random", "verdict"), rows)
         for caveat in caveats(trained, "this run") + caveats(random, "random"):

@@ -35,6 +35,8 @@ class Load(NamedTuple):
     memory_mb: float
     copies: int
     """How many this machine carries beside a learner."""
+    crowded: bool
+    """Other programs take most of the machine, and our own work would fit into a step."""
 
 
 def check_clock_control(profile: Profile, source: Kind, speed: float, pause: bool = False) -> None:
@@ -67,7 +69,8 @@ def measure_load(arena: Arena) -> Load:
         MOST_WINE_COPIES if needs_wine((arena.profile.game.command or [""])[0]) else MOST_COPIES,
         Windows.most_copies(arena.profile),
     )
-    return Load(ours / arena.rows, memory / 2**20, max(1, int(min(limits))))
+    crowded = everyone - ours > core_count() / 2 and share < _STEP_SHARE
+    return Load(ours / arena.rows, memory / 2**20, max(1, int(min(limits))), bool(crowded))
 
 
 def carried_copies(profile: Profile, speed: float, announce: Callable[[str], None]) -> int:

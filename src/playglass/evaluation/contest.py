@@ -107,6 +107,7 @@ def contest(
         "speed": speed.measured,
         "emulator_gave": game.emulator_gives,
         "paired": paired,
+        "better": game.directions,
         "timing": timing.summary() if timing else None,
         "results": results,
     }

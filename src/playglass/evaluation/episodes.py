@@ -21,6 +21,7 @@ from playglass.sources.contract import NORMAL, Kind, Speed
 from playglass.threads import quiet_libraries
 
 MAX_TRIES, LEAST_EPISODES = 3, 3
+_FEW_EPISODES = 8
 
 
 class Observer(Protocol):
@@ -73,7 +74,8 @@ def play_episodes(
 
     The list is fixed beforehand and every episode is played to its end. Taking the first that
     finish would favour short ones. An episode whose copy is lost is played again. After
-    `wait_s` no further seed is begun, once there are enough for an interval.
+    `wait_s` no further seed is begun, once there are enough for an interval. So few seldom give a
+    verdict, so the wait is twice as long while there are not many more.
     """
     # In real time, policies with the same pilot play side by side, under the same load.
     groups: dict[object, list[Player]] = {}
@@ -95,7 +97,7 @@ def play_episodes(
             Arena(group[0].profile, source, rows, group[0].opponents, speed) as arena,
             quiet_libraries(),
         ):
-            _play_in(arena, group, seeds, count, time.perf_counter() + wait_s)
+            _play_in(arena, group, seeds, count, wait_s)
             seeds, wait_s = seeds[: len(group[0].episodes)], math.inf
             if arena.source.timing is not None:
                 timing = arena.source.timing.plus(timing)
@@ -107,8 +109,9 @@ def _play_in(
     players: list[Player],
     seeds: Sequence[int],
     on_episode: Callable[[], None],
-    until_s: float,
+    wait_s: float,
 ) -> None:
+    start_s = time.perf_counter()
     waiting = deque((p, s) for s in range(len(seeds)) for p in range(len(players)))
     playing: dict[int, tuple[int, int]] = {}
     done: dict[tuple[int, int], Episode] = {}
@@ -117,8 +120,10 @@ def _play_in(
 
     def assign(row: int) -> None:
         begins_seed = waiting and waiting[0][0] == 0 and not tries[waiting[0]]
-        if begins_seed and waiting[0][1] >= LEAST_EPISODES and time.perf_counter() > until_s:
-            waiting.clear()
+        if begins_seed and (played := waiting[0][1]) >= LEAST_EPISODES:
+            patience = 2 if played < _FEW_EPISODES else 1
+            if time.perf_counter() - start_s > patience * wait_s:
+                waiting.clear()
         if waiting:
             owners[row], seed = playing[row] = waiting.popleft()
             arena.restart(row, seeds[seed])

@@ -80,14 +80,10 @@ class Metrics:
                 gap = stats.difference(samples, first._pooled[name], paired)
                 below, above = map(math.hypot, self._reach(name), first._reach(name)[::-1])
                 gap = stats.widened(gap, below, above)
+                gap = stats.still_growing(gap, self._unfinished(name), first._unfinished(name))
+                if math.isinf(gap.high - gap.low):
+                    own = theirs = own[:0]
             result[name] = stats.contrast(gap, own, theirs, self._profile.higher_is_better(name))
-            behind, ahead = (self, first) if gap.mean < 0 else (first, self)
-            if not is_share(self._profile, name) and behind._unfinished(name) > ahead._unfinished(
-                name
-            ):
-                result[name]["verdict"] = (
-                    "cannot tell"  # the total that is behind was still growing
-                )
         return result
 
     def _unfinished(self, name: str) -> float:

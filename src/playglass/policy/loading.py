@@ -119,7 +119,7 @@ def load(
             f"{file} is damaged: its weights do not match its header. Restore it from a copy."
         ) from None
     if run:
-        facts["passed_gates"] = (run.promotion or {}).get("passed")
+        facts["passed_gates"] = run.passed_gates
     rng = np.random.default_rng(seed) if stochastic else None
     return replace(_of_model(name, model), facts=facts, rng=rng, known=checkpoint.group("finder"))
 

@@ -22,7 +22,12 @@ PROBE_MEASURES = {
 """The probe's single figures, each with what a profile must have for it to apply."""
 
 
-class ReadingMetric(Section, frozen=True):
+class Described(Section, frozen=True):
+    description: str | None = None
+    """What it measures, for the readers of a report."""
+
+
+class ReadingMetric(Described, frozen=True):
     """How far a reading rose in an episode, how far it fell, or the first less the second."""
 
     kind: Literal["gain", "loss", "net"]
@@ -43,7 +48,7 @@ class ReadingMetric(Section, frozen=True):
         return table
 
 
-class EndingMetric(Section, frozen=True):
+class EndingMetric(Described, frozen=True):
     """The share of episodes with one ending. If `against` names another, the rest count half."""
 
     kind: Literal["ending"]
@@ -58,7 +63,7 @@ class EndingMetric(Section, frozen=True):
         return 1.0 if ending == self.ending else 0.0 if self.against in (None, ending) else 0.5
 
 
-class EnvironmentMetric(Section, frozen=True):
+class EnvironmentMetric(Described, frozen=True):
     """The return of `game.environment`: the sum of its own rewards."""
 
     kind: Literal["environment"]

@@ -16,6 +16,7 @@ from playglass.profile.fields import (
     Section,
     require_one,
 )
+from playglass.profile.pictures import pictures_in
 
 MAX_SAMPLES = 200
 _LABEL = re.compile(r"[-−+]?[0-9]+(?:[.,:'][0-9]+)*")
@@ -23,12 +24,11 @@ _LABEL = re.compile(r"[-−+]?[0-9]+(?:[.,:'][0-9]+)*")
 
 def sample_files(folder: str) -> list[tuple[str, Path]]:
     """Return each picture of a folder with the number that its name starts with."""
-    pictures = (p for p in sorted(Path(folder).glob("*")) if p.suffix.lower() == ".png")
-    return [(label[0], p) for p in pictures if (label := _LABEL.match(p.stem))]
+    return [(label[0], p) for p in pictures_in(folder) if (label := _LABEL.match(p.stem))]
 
 
 def _samples(folder: str) -> str:
-    named, pictures = len(sample_files(folder)), any(Path(folder).glob("*.[pP][nN][gG]"))
+    named, pictures = len(sample_files(folder)), pictures_in(folder)
     if named > MAX_SAMPLES or not Path(folder).is_dir() or (pictures and not named):
         raise ValueError(
             f"{folder} must be a folder of up to {MAX_SAMPLES} pictures that are named after the "
@@ -64,7 +64,7 @@ class Digits(Section, frozen=True):
     colour: ColourName | None = None
     """The colour class of the digits. Without it their colour is worked out, and may change."""
     samples: Annotated[str, AfterValidator(_samples)] | None = None
-    """A folder of PNG files, named after the digits that they show: `120.png`, `007 b.png`.
+    """A folder of pictures, named after the digits that they show: `120.png`, `007 b.png`.
     Each is a whole screenshot or a crop of the number. With `colour`, nothing else in them or in
     the region has that colour, unless `after` is given. A blank `0.png` says that no number stands
     for 0."""

@@ -213,6 +213,11 @@ class Profile(Section, frozen=True):
     def higher_is_better(self, metric: str) -> bool:
         return metric not in self.metrics or self.metrics[metric].better == "higher"
 
+    @property
+    def directions(self) -> dict[str, str]:
+        """Whether "higher" or "lower" is better, for each metric."""
+        return {n: "higher" if self.higher_is_better(n) else "lower" for n in self.metric_names}
+
     def key_bits(self, keys: tuple[str, ...]) -> int:
         return sum(1 << bit for bit, key in enumerate(self.keys) if key in keys)
 

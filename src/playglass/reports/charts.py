@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import io
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,15 +11,18 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from playglass.compiled import Array
 
 Series = Mapping[str, Sequence[tuple[Array, Array]]]
-"""Lines as (x, y), by name; those of one name share a colour."""
+"""Lines as (x, y), by name; those of one name share a colour, which goes by its place."""
 
 _POINTS = 120
-_COLOURS = "2563eb d97706 059669 dc2626 7c3aed 0891b2 db2777 65a30d 78716c 0f172a fbbf24 93c5fd"
+_LOG_FROM = 8  # where one line is this many times as long as another, the steps go on a log scale
+# A chart has no background, and these show on a light page as on a dark one.
+_COLOURS = "3b82f6 e8890c 10a37f ef4444 a06cf5 06a7c7 ec4899 84a80f a08468 7d8ba1 d4b106 f59a8f"
+_GREY, _INK, _INK_ON_DARK = "#8492a6", "#566478", "#b6c2d2"
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "axes.formatter.use_mathtext": False,
@@ -28,13 +32,14 @@ _STYLE: dict[Any, Any] = {
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.edgecolor": "#94a3b8",
+    "axes.edgecolor": _GREY,
     "axes.grid": True,
     "axes.axisbelow": True,
-    "grid.color": "#e8edf3",
+    "grid.color": _GREY,
+    "grid.alpha": 0.2,
     "legend.frameon": False,
-    "legend.fontsize": 8.5,
-    **dict.fromkeys(("xtick.color", "ytick.color", "axes.labelcolor", "text.color"), "#475569"),
+    "legend.fontsize": 9,
+    **dict.fromkeys(("xtick.color", "ytick.color", "axes.labelcolor", "text.color"), _INK),
 }
 
 
@@ -48,22 +53,19 @@ def data_uri(kind: str, data: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(data).decode()}"
 
 
-def lines(
-    series: Series, marks: Mapping[str, float] | None = None, log: bool = False, x: str = "steps"
-) -> str:
+def lines(series: Series, marks: Mapping[str, float] | None = None, log: bool = False) -> str:
     """Draw lines, averaged down to a bounded number of points, and level lines at the marks."""
+    ends = [xs.max() for runs in series.values() for xs, _ in runs]
+    uneven = bool(ends) and max(ends) > _LOG_FROM * min(ends) > 0
     with _chart() as (axes, uri):
         legend = {}
         for index, (name, runs) in enumerate(series.items()):
-            for xs, ys in runs:
-                dots = "o" if len(xs) < 8 else ""
-                style: dict[str, Any] = {
-                    "color": _colour(index),
-                    "lw": 1.6 if len(runs) == 1 else 0.9,
-                }
-                (legend[name],) = axes.plot(*_thinned(xs, ys), marker=dots, ms=3.5, **style)
+            for xs, ys in (_thinned(*each, uneven) for each in runs):
+                style: dict[str, Any] = {"lw": 1.6 if len(runs) == 1 else 0.9, "ms": 3.5}
+                style |= {"color": _colour(index), "marker": "o" if len(xs) < 8 else ""}
+                (legend[name],) = axes.plot(xs, ys, **style)
         for name, level in (marks or {}).items():
-            axes.axhline(level, color="#334155", ls="--", lw=1)
+            axes.axhline(level, color=_GREY, ls="--", lw=1)
             axes.text(
                 0.99, level, name, ha="right", va="bottom", transform=axes.get_yaxis_transform()
             )
@@ -72,15 +74,19 @@ def lines(
             axes.yaxis.set_major_formatter("{x:g}")
             narrow = axes.get_ylim()[1] < 10 * axes.get_ylim()[0]
             axes.yaxis.set_minor_formatter("{x:g}" if narrow else "")
-        axes.set_xlabel(x)
-        axes.set_xlim(left=0)
+        if uneven:
+            axes.set(xscale="log", xlabel="steps, on a log scale")
+            axes.xaxis.set_minor_formatter("")
+        else:
+            axes.set(xlim=(0, None), xlabel="steps")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        _legend(axes, legend if len(legend) > 1 else {})
+        _legend(axes, legend if len(series) > 1 else {})
     return uri[0]
 
 
 def shares(steps: Array, parts: Mapping[str, Array]) -> str:
     """Stack shares that add up to 1."""
+    parts = _commonest(parts)
     with _chart() as (axes, uri):
         thinned = [_thinned(steps, values) for values in parts.values()]
         xs, ys = np.r_[0, thinned[0][0]], [np.r_[y[:1], y] for _, y in thinned]
@@ -92,6 +98,7 @@ def shares(steps: Array, parts: Mapping[str, Array]) -> str:
 
 
 def bars(values: Mapping[str, float], x: str) -> str:
+    values = _commonest(values)
     with _chart() as (axes, uri):
         axes.barh(range(len(values)), list(values.values()), color=_colour(0))
         _name_rows(axes, list(values), x)
@@ -102,7 +109,7 @@ def histogram(counts: Sequence[int], x: str, limit: float) -> str:
     """Draw counts in bins of width 1, with a line at the limit."""
     with _chart() as (axes, uri):
         axes.stairs(counts, fill=True, color=_colour(0))
-        axes.axvline(limit, color="#334155", ls="--", lw=1)
+        axes.axvline(limit, color=_GREY, ls="--", lw=1)
         axes.text(limit, 0.95, "limit ", ha="right", transform=axes.get_xaxis_transform())
         axes.set(xlabel=x, ylabel="steps", xlim=(0, None))
     return uri[0]
@@ -113,7 +120,7 @@ def intervals(estimates: Mapping[str, Mapping[str, Any]], x: str) -> str:
     with _chart(height=max(2.2, 0.9 + 0.36 * len(estimates))) as (axes, uri):
         for row, each in enumerate(estimates.values()):
             values = each.get("values", [])
-            axes.plot(values, [row + 0.2] * len(values), "|", color="#64748b", ms=6)
+            axes.plot(values, [row + 0.2] * len(values), "|", color=_GREY, ms=6)
             if each["high"] is not None:
                 axes.plot([each["low"], each["high"]], [row, row], color=_colour(0), lw=2)
             axes.plot(each["mean"], row, "o", color=_colour(0), ms=6)
@@ -147,19 +154,32 @@ def value_map(values: Array, moves: Array) -> str:
         axes.quiver(
             columns, rows, *arrows, angles="xy", scale_units="xy", scale=1, pivot="mid", width=0.003
         )
-        axes.figure.colorbar(image, location="bottom", aspect=45, pad=0.03)
+        axes.figure.colorbar(image, location="bottom", aspect=45, pad=0.03, ticks=MaxNLocator(5))
         axes.set_axis_off()
     return uri[0]
 
 
 @contextlib.contextmanager
-def _chart(height: float = 2.7) -> Iterator[tuple[Axes, list[str]]]:
+def _chart(height: float = 2.6) -> Iterator[tuple[Axes, list[str]]]:
     """Yield axes, and a list that holds the chart's data URI once the block has ended."""
     with matplotlib.rc_context(_STYLE):
-        figure, uri, svg = Figure((4.5, height), layout="tight"), list[str](), io.BytesIO()
+        figure, uri, svg = Figure((4, height), layout="constrained"), list[str](), io.BytesIO()
         yield figure.subplots(), uri
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-        uri.append(data_uri("image/svg+xml", svg.getvalue()))
+        figure.savefig(
+            svg, format="svg", transparent=True, metadata={"Date": None, "Creator": None}
+        )
+        dark = f"@media (prefers-color-scheme: dark) {{text {{fill: {_INK_ON_DARK} !important}}}}"
+        drawn = svg.getvalue().replace(b"</style>", f"{dark}</style>".encode(), 1)
+        uri.append(data_uri("image/svg+xml", drawn))
+
+
+def _commonest(parts: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Of more parts than there are colours, as in a grid of clicks, add up the smallest."""
+    if len(parts) <= (most := len(_COLOURS.split())):
+        return parts
+    names = sorted(parts, key=lambda name: -np.sum(parts[name]))
+    rest = {f"{len(names) - most + 1} others": sum(parts[name] for name in names[most - 1 :])}
+    return {name: parts[name] for name in names[: most - 1]} | rest
 
 
 def _colour(index: int) -> str:
@@ -173,16 +193,14 @@ def _short(name: str) -> str:
 
 
 def _legend(axes: Axes, handles: Mapping[str, Any]) -> None:
+    """It goes under the chart, which grows to make room."""
     if handles:
-        beside: dict[str, Any] = {
-            "loc": "center left",
-            "bbox_to_anchor": (1, 0.5),
-            "labelspacing": 0.3,
-        }
-        labels = list(map(_short, handles))
-        axes.legend(
-            handles.values(), labels, handlelength=1.6, **beside if len(handles) > 3 else {}
-        )
+        labels, figure = list(map(_short, handles)), axes.figure
+        assert isinstance(figure, Figure)
+        columns = max(1, 48 // (max(map(len, labels)) + 6))
+        figure.set_figheight(figure.get_figheight() + 0.19 * math.ceil(len(labels) / columns))
+        style: dict[str, Any] = {"handlelength": 1.4, "columnspacing": 1.2, "labelspacing": 0.3}
+        figure.legend(handles.values(), labels, loc="outside lower center", ncols=columns, **style)
 
 
 def _name_rows(axes: Axes, names: list[str], x: str) -> None:
@@ -192,10 +210,19 @@ def _name_rows(axes: Axes, names: list[str], x: str) -> None:
     axes.locator_params(axis="x", nbins=5)
 
 
-def _thinned(xs: Array, ys: Array) -> tuple[Array, Array]:
-    """Average within equal stretches of x."""
-    if len(xs) <= _POINTS:
-        return xs, ys
-    bins = np.unique((xs * (_POINTS / max(xs.max(), 1))).astype(int), return_inverse=True)[1]
+def _thinned(xs: Array, ys: Array, log: bool = False) -> tuple[Array, Array]:
+    """Average within equal stretches of x, and so also the points that share one x."""
+    along = np.log(np.maximum(xs, 1) / max(xs.min(), 1)) if log else xs
+    if len(xs) > _POINTS:
+        along = (along * (_POINTS / max(along.max(), 1))).astype(int)
+    bins = np.unique(along, return_inverse=True)[1]
     counts = np.bincount(bins)
     return np.bincount(bins, xs) / counts, np.bincount(bins, ys) / counts
+
+
+def smoothed(values: Array, window: int) -> Array:
+    """Return the running mean. Near either end the window stays whole, and stops sliding."""
+    window = min(window, len(values))
+    sums = np.r_[0, values.cumsum()]
+    starts = np.clip(np.arange(len(values)) - window // 2, 0, len(values) - window)
+    return (sums[starts + window] - sums[starts]) / window

@@ -9,16 +9,18 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.desktop.pacing import LATE_SHARE
+from playglass.evaluation.metrics import is_share
 from playglass.learn.ppo import KL_STOP
 from playglass.learn.registry import LEARNERS
-from playglass.reports import charts
+from playglass.reports import charts, wording
 from playglass.reports.charts import Chart
 from playglass.runs import folder
 from playglass.runs.files import read_json
 from playglass.runs.logs import read_numbers
 from playglass.sources.registry import SOURCES
 
-_EPISODES_NOTE = "Training episodes, with exploration. Short ones are the first to finish."
+_EPISODES_NOTE = "A running mean of training episodes, which explore. Short ones finish first."
+_EPISODES, _SHARE_EPISODES = 5, 20  # a share of fewer would leap between 0 and 1
 _LOGARITHMIC = ("value_loss", "cost", "td_loss")
 
 
@@ -47,11 +49,23 @@ Groups = Mapping[str, Sequence[History]]
 
 
 def _series(groups: Groups, log: str, name: str) -> charts.Series:
+    """A group with no such column keeps its place, and so has one colour in every chart."""
     found = {
         label: [line for h in runs for line in h.column(log, name)]
         for label, runs in groups.items()
     }
-    return {label: each for label, each in found.items() if each}
+    return found if any(found.values()) else {}
+
+
+def _trend(series: charts.Series, least: int) -> charts.Series:
+    """Smooth each line over a twentieth of its points, or over so many if it has enough."""
+    return {
+        label: [
+            (xs, charts.smoothed(ys, max(1, min(least, len(ys) // 3), len(ys) // 20)))
+            for xs, ys in lines
+        ]
+        for label, lines in series.items()
+    }
 
 
 def learning_charts(groups: Groups) -> list[Chart]:
@@ -65,10 +79,13 @@ def learning_charts(groups: Groups) -> list[Chart]:
                     mean = each["results"][0]["metrics"][metric]["mean"]
                     if each["episode_s"] == runs[0].profile.game.episode_s and mean is not None:
                         marks.setdefault("random", mean)
-            result.append(Chart(metric, _EPISODES_NOTE, charts.lines(series, marks)))
+            profile = next(h.profile for h in runs if metric in h.profile.metric_names)
+            trend = _trend(series, _SHARE_EPISODES if is_share(profile, metric) else _EPISODES)
+            note = f"{wording.meaning(metric, profile)} {_EPISODES_NOTE}"
+            result.append(Chart(metric, note, charts.lines(trend, marks)))
     if series := _series(groups, folder.CYCLES, "reward"):
         note = "What the learner is paid. It is shaped, so it is no measure of skill."
-        result.append(Chart("Reward a step", note, charts.lines(series)))
+        result.append(Chart("Reward a step", note, charts.lines(_trend(series, 1))))
     return result
 
 
@@ -121,12 +138,16 @@ def behaviour_charts(history: History) -> list[Chart]:
     if len(cycles["step"]):
         for group, actions in profile.actions.items():
             uri = charts.shares(cycles["step"], {a: cycles[f"action.{group}.{a}"] for a in actions})
-            result.append(Chart(f"Actions in training: {group}", "Shares of each rollout.", uri))
+            result.append(
+                Chart(f"Actions in training: {group}", "Each one's share of the steps.", uri)
+            )
         if terms := {
             name: history.column(folder.CYCLES, f"reward.{name}") for name in profile.reward
         }:
             result.append(
-                Chart("Reward by term", "The mean of each in a step.", charts.lines(terms))
+                Chart(
+                    "Reward by term", "The mean of each in a step.", charts.lines(_trend(terms, 1))
+                )
             )
     return result
 
@@ -140,7 +161,9 @@ def timing_charts(history: History) -> list[Chart]:
         missed = f"{timing['missed_deadlines']:,} of {timing['steps']:,} deadlines were missed."
         return [
             Chart(
-                "Work in a step", "From the first capture to the last input, for all copies.", work
+                "Work in a step",
+                "From the first capture to the last input, in all copies of the game.",
+                work,
             ),
             Chart("Lateness of a step", missed, late),
         ]

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from playglass.profile.judging import EndingMetric, ReadingMetric
+from playglass.profile.schema import Profile
+
 
 def number(value: float | None, sign: str = "") -> str:
     if value is None:
@@ -14,14 +17,57 @@ def number(value: float | None, sign: str = "") -> str:
 def bounds(estimate: dict[str, Any], sign: str = "") -> str:
     if so_far := estimate.get("so_far"):
         return f"not all finished; so far {number(so_far['mean'])}, {bounds(so_far)}"
+    if estimate["low"] is None and estimate["high"] is None:
+        return "no interval"  # from one sample, or from two totals that were both cut
     if estimate["high"] is None:
-        return "no interval from one sample"
+        return f"{number(estimate['low'], sign)} or more, as some were cut"
+    if estimate["low"] is None:
+        return f"{number(estimate['high'], sign)} or less, as some were cut"
     reach = f"{number(estimate['low'], sign)} to {number(estimate['high'], sign)}"
     return f"none finished, so {reach}" if estimate["mean"] is None else reach
 
 
 def interval(estimate: dict[str, Any], sign: str = "") -> str:
     return f"{number(estimate['mean'], sign)} ({bounds(estimate, sign)})"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+
+
+def meaning(name: str, profile: Profile) -> str:
+    """Say what a metric measures, and which way is good."""
+    metric = profile.metrics.get(name)
+    if metric is None:
+        what = "Seconds that an episode lasts"
+    elif metric.description:
+        what = metric.description.rstrip(".")
+    elif isinstance(metric, ReadingMetric):
+        way = {"gain": "The rise in", "loss": "The fall in", "net": "The change in"}[metric.kind]
+        what = f"{way} {metric.reading} in {'a minute' if metric.per_minute else 'an episode'}"
+        what += f", × {metric.scale:.3g}" * (metric.scale != 1)
+    elif isinstance(metric, EndingMetric):
+        what = f"The share of episodes that end in “{metric.ending}”"
+        what += f", with half for any end but “{metric.against}”" * bool(metric.against)
+    else:
+        what = "The game's own return"
+    return f"{what}. {profile.directions[name].capitalize()} is better."
+
+
+def finding(comparison: dict[str, Any]) -> str:
+    """Say which of two runs is better, and by how much."""
+    run, first, metric = comparison["run"], comparison["against"], comparison["metric"]
+    if comparison["reason"]:
+        return f"{run} cannot be compared with {first}. {comparison['reason']}"
+    opening = f"{run} is {comparison['verdict']} than {first}"
+    if comparison["verdict"] == "cannot tell":
+        opening = f"These episodes cannot tell whether {run} is better than {first}"
+    theirs, own = (each["metrics"][metric] for each in comparison["results"])
+    means = " against ".join(number(each.get("so_far", each)["mean"]) for each in (own, theirs))
+    return (
+        f"{opening}: {metric} is {means}, and {comparison['better'][metric]} is better. "
+        f"The difference is {interval(comparison['difference'], '+')}."
+    )
 
 
 def protocol(evaluation: dict[str, Any]) -> str:

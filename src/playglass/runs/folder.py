@@ -71,6 +71,13 @@ class Run:
         return self.summary.get("promotion") if (self.path / SUMMARY).exists() else None
 
     @property
+    def passed_gates(self) -> bool | None:
+        """None if no gate was tried."""
+        promotion = self.promotion
+        tried = promotion and any(each["gates"] for each in promotion["candidates"])
+        return promotion["passed"] if promotion and tried else None
+
+    @property
     def checkpoint(self) -> Path:
         """The snapshot that plays when the run is named as a policy."""
         promotion = self.promotion

@@ -51,6 +51,7 @@ def summarise(trials: list[Trial], results: list[dict[str, Any]]) -> list[dict[s
                 "seeds": [each.seed for each, _ in group],
                 "episodes": own[0]["episodes"],
                 "episode_s": own[0]["episode_s"],
+                "better": trial.profile.directions,
                 "steps": round(np.mean([r.get("recorded_interactions", 0) for r in own])),
                 "passed_gates": sum(gated) if gated else None,
                 "metrics": {

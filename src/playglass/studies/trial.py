@@ -45,7 +45,8 @@ class TrialRunner:
         if trial.policy in ("promoted", "last"):
             run = _trained(trial, home / RUN)
             if trial.policy == "promoted" and run.summary["last_optimized_checkpoint"]:
-                result["passed_gates"] = promote(run, trial.judging["stochastic"])["passed"]
+                promote(run, trial.judging["stochastic"])
+                result["passed_gates"] = run.passed_gates
             policy = run.checkpoint
             result |= {key: run.summary[key] for key in ("recorded_interactions", "train_seconds")}
         options = {"source": trial.source, "seed": trial.seed, **trial.judging}

@@ -14,6 +14,7 @@ from playglass.vision.frames import read_image, sample_of
 from playglass.vision.inks import likely_inks
 from playglass.vision.lessons import AnyInk, Lessons
 from playglass.vision.lines import within
+from playglass.vision.lossy import is_lossy, restored
 from playglass.vision.numbers import Unreadable
 from playglass.vision.placing import after_label
 from playglass.vision.samples import TURNS, Sample, taught_sample
@@ -150,6 +151,8 @@ class DigitReader:
         loaded: dict[Path, Sample] = {}
         for name, path in sorted(files, key=lambda file: _order(file[1])):
             picture = self._upright(sample_of(read_image(path, True), settings.region, size))
+            if self._palette and settings.colour and is_lossy(path):
+                picture = restored(picture, self._palette.colours[settings.colour])
             blank = not (self._own_ink(picture).any() if settings.colour else likely_inks(picture))
             if name == "0" and blank and len(files) > 1:
                 self.blank_is_zero = True

@@ -16,6 +16,7 @@ class Palette:
     """A profile's colour classes."""
 
     def __init__(self, profile: Profile) -> None:
+        self.colours = profile.colours
         self.bits = {name: 1 << index for index, name in enumerate(profile.colours)}
         self.rules, self.lookup = rule_table(list(profile.colours.values())), new_lookup()
 

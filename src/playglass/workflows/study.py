@@ -56,7 +56,7 @@ def study(
         for trial in trials:
             if (home / trial.folder / RUN).exists():
                 runs.setdefault(trial.variant, []).append(home / trial.folder / RUN)
-        write_study_report(summary, runs, home / folder.REPORT)
+        write_study_report(summary, runs, [trial.profile for trial in trials], home / folder.REPORT)
     finally:
         claim.release()
     return summary | {"report": str(home / folder.REPORT), "table": str(home / TABLE)}
