@@ -83,6 +83,7 @@ def test_a_game_that_defeats_it_gets_a_frame_and_the_hint_that_would_help(tmp_pa
     assert (rig.stages.frame.shape, rig.harm) == ((240, 320, 4), [])
 
 
+@pytest.mark.slow
 def test_a_paddle_that_follows_the_pointer_gets_a_row_of_places(tmp_path):
     profile = Rig(tmp_path, {"start": ""}, title="none", pointer=True).run(until="Playing")
     places = np.array([each.point for each in profile.actions["pointer"].values() if each.point])

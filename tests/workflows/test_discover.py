@@ -35,6 +35,7 @@ def record_person(path):
     recorder.close()
 
 
+@pytest.mark.slow
 def test_a_recording_gives_the_way_in_the_keys_and_the_restart_and_starts_nothing(tmp_path):
     record_person(path := tmp_path / "me.play")
     with pytest.raises(PlayglassError, match="my-game"):

@@ -54,11 +54,12 @@ class Experiment:
         self.trials: list[Trial] = []
         self._stops, self._activity = Counter[str](), list[int]()
 
-    @property
-    def spoilers(self) -> set[str]:
-        """The keys after which play mostly stopped, as it does at a pause or an exit."""
+    def spoilers(self, least: int) -> set[str]:
+        """Return the keys after which play mostly stopped, as it does at a pause or an exit."""
         presses = Counter(key for each in self.trials for key in each.inputs)
-        often = {key for key, stops in self._stops.items() if stops >= max(3, 0.6 * presses[key])}
+        often = {
+            key for key, stops in self._stops.items() if stops >= max(least, 0.6 * presses[key])
+        }
         return often.difference(ARROWS)
 
     def has(self, trials: int) -> bool:
@@ -83,7 +84,7 @@ class Experiment:
         suspects = earlier = frozenset[str]()  # the keys with which play stopped, and those before
         place = np.array([0.5, 0.5])
         while scout.now_s < end_s and not (watch.line or scout.popup):
-            barred = self.spoilers | (suspects if calm else set())
+            barred = self.spoilers(3) | (suspects if calm else set())
             keys = frozenset(self._draw(each, barred) for each in self._choices) - {""}
             inputs, frames = set(keys), [scout.frame]
             if CLICK in self._choices[1] and self._rng.random() < 0.4:
@@ -134,7 +135,7 @@ class Controls:
         return sum(not each.inputs.isdisjoint(ARROWS) for each in self.trials) >= _ENOUGH_TRIALS
 
     def take(self, experiment: Experiment) -> None:
-        self.spoilers |= experiment.spoilers
+        self.spoilers |= experiment.spoilers(2)
         self.trials += experiment.trials
         tried = {key for each in experiment.trials for key in each.inputs} - self.spoilers
         found = {key: experiment.effects_of(key) for key in sorted(tried)}
@@ -168,14 +169,8 @@ class Controls:
         if blind:  # a game that was begun by a fire key is likely played by keys
             movers, pointing = list(ARROWS), "" if likely else "click"
         chords = [[key] for key in buttons]
-        if blind or not (named or pointing):
-            # A key that serves a ball acts too seldom to be seen. One action holds all such keys.
-            taken = {*keys, *self.spoilers, "shift", "ctrl"}
-            spare = [key for key in dict.fromkeys(("space", *likely)) if key not in taken]
-            if fires:
-                chords[buttons.index(fire_keys[0])] += [key for key in spare if key == "space"]
-            elif spare:
-                chords.append(spare)
+        if not named and (movers or not pointing):
+            self._add_spares(chords, keys, likely, fire_keys[0] if fires else None)
         tapped = movers * (2 * sum(self._acts_once(key, True) for key in movers) >= len(movers))
         tapped += [key for key in buttons if self._acts_once(key, False)]
         write_controls(draft, movers, chords, tapped, pointing)
@@ -185,9 +180,22 @@ class Controls:
         kept = [*movers, *(key for each in chords for key in each), *[CLICK] * bool(pointing)]
         self._note(draft, kept, named)
 
+    def _add_spares(
+        self, chords: list[list[str]], keys: list[str], likely: Sequence[str], fire: str | None
+    ) -> None:
+        """A key that serves a ball acts too seldom to be seen. One action holds all such keys."""
+        taken = {*keys, *self.spoilers, "shift", "ctrl"}
+        spare = [key for key in dict.fromkeys(("space", *likely)) if key not in taken]
+        if fire:
+            chords[chords.index([fire])] += [key for key in spare if key == "space"]
+        elif spare:
+            chords.append(spare)
+
     def _pointing(self, movers: list[str], told_to_click: bool | None, fires: bool) -> str:
         across, down = (not self.effects.keys().isdisjoint(axis) for axis in (ACROSS, DOWNWARD))
-        strength = self.effects[CLICK].max() if CLICK in self.effects else 0
+        strength = 0.0
+        if CLICK in self.effects:  # a terminal only marks text, which adds a colour and moves none
+            strength = np.delete(self.effects[CLICK], [effects.MORE, effects.LESS], axis=1).max()
         clicks = told_to_click or (told_to_click is None and strength > _CLEAR and not fires)
         if movers or told_to_click is False:
             return "aim" if clicks else ""
@@ -284,11 +292,3 @@ def write_controls(
     controls["tapped"] = [*tapped, *[CLICK] * (pointing in ("slide", "click"))]
     draft.tables["actions"] = actions
     draft.tables["controls"] = {key: value for key, value in controls.items() if value}
-
-
-def _pointing(follows: list[bool], has_movers: bool, clicks: bool, seen: bool) -> str:
-    if has_movers and seen:
-        return "aim" if clicks else ""
-    if follows == [True, False]:
-        return "slide"
-    return "click" if clicks or any(follows) else ""

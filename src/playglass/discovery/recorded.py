@@ -164,7 +164,7 @@ class Recorded:
         while any(map(landmark.shows_in, self._frames(end_s, end_s + 2 * _GLANCE_S))):
             if (end_s := end_s + 2 * STEP_S) > self._places[-1][0]:
                 return ()
-        presses = self._between(shown_s, end_s + STEP_S)
+        presses = self._between(shown_s, end_s + 2.5 * STEP_S)  # it went after the last frame
         return self._as_steps(presses) if presses and end_s - presses[-1].time_s < 1 else ()
 
     def _controls(self, draft: Draft, games: Sequence[Film], named: Sequence[str]) -> None:

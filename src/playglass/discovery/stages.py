@@ -149,6 +149,7 @@ class Stages:
             controls.take(trials)
             if not (controls.lacks_movers and controls.is_thorough):
                 break
+        controls.spoilers |= avoided.intersection(BUTTONS)
         controls.write(self._draft, named, [*likely, *self._fire_keys])
         self._acted = bool(controls.effects)
         if self._acted and self._replayed and (start := self._draft.findings.get("start")):

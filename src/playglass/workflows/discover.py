@@ -75,7 +75,7 @@ class Discovery:
         self.recording: PathLike | None = None
         self.samples: list[Array] = []
         """Frames of play."""
-        self.steps, self.seconds, self.ok, self.stopped = 0, 0.0, False, False
+        self.steps, self.seconds, self.ok = 0, 0.0, False
         self._frame: Array | None = None
         self._picture: Path | None = None
 
@@ -103,7 +103,6 @@ class Discovery:
                 self._find(recording, own_desktop, stop.is_set, try_speed)
             self.ok = "check" not in draft.findings or draft.findings["check"].value
         except Stopped:
-            self.stopped = True
             fix = f"Go on with: playglass discover {shlex.quote(str(draft.path))}"
             draft.note("stopped", True, False, f"It was stopped before its end. {fix}")
         except Defeat:
@@ -181,10 +180,8 @@ def new_draft(
     given = {} if profile is None else read_table(profile)
     ours: Table = read_table(None, overrides)
     if command:
-        words = [command] if isinstance(command, str) else list(map(os.fspath, command))
-        ours["game"] = {"command": command if isinstance(command, str) else words} | ours.get(
-            "game", {}
-        )
+        written = command if isinstance(command, str) else list(map(os.fspath, command))
+        ours["game"] = {"command": written} | ours.get("game", {})
     game, window = (given.get(k, {}) | ours.get(k, {}) for k in ("game", "window"))
     if not (game.keys() & {"command", "url", "simulator", "environment"} or window.get("attach")):
         if recording is None:

@@ -70,7 +70,7 @@ def record(
 
 def _which_game(profile: Profile) -> dict[str, Any]:
     """Return what `discover --from` needs to find the game again."""
-    game = {"command", "url", "browser", "folder", "env", "home", "simulator", "pointer"}
+    game = {"command", "url", "browser", "folder", "env", "home", "simulator"}
     window = {"title", "class_name", "process", "attach", "region", "element", "page_size"}
     return {
         name: getattr(profile, name).model_dump(mode="json", include=keys, exclude_defaults=True)
