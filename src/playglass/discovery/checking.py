@@ -16,15 +16,9 @@ from playglass.sources.registry import Windows
 _TOO_SHORT_S, _LEAST_READ = 0.7, 0.8
 
 
-class Compiler:
-    """The first time ever, the pilot takes long to compile. In a process of its own, that can go on
-    while the game is played."""
-
-    def __init__(self, profile: Profile) -> None:
-        Arena(profile, Windows, 1).close()
-
-    def wait(self) -> None:
-        pass
+def compile_pilot(profile: Profile) -> None:
+    """The first time ever, this takes long. Another process can do it while the game is played."""
+    Arena(profile, Windows, 1).close()
 
 
 def check(

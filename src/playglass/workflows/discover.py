@@ -12,7 +12,7 @@ import numpy as np
 
 from playglass.compiled import Array
 from playglass.desktop.pacing import RealClock
-from playglass.discovery.checking import Compiler, check, check_speed
+from playglass.discovery.checking import check, check_speed, compile_pilot
 from playglass.discovery.draft import Draft, Table, path_from
 from playglass.discovery.emulated import study_emulated
 from playglass.discovery.hints import Hints, read_hints
@@ -138,9 +138,8 @@ class Discovery:
         if own_desktop:
             self._play(own_desktop, stop)
             return
-        with contextlib.closing(Remote(Compiler, draft.profile(), low_priority=True)) as compiler:
+        with contextlib.closing(Remote(compile_pilot, draft.profile(), low_priority=True)):
             self._play(own_desktop, stop)
-            compiler.submit("wait").result()
         self._announce("Checking the profile on new play")
         seconds, rng = min(_CHECK_S, self._budget_s / 12), np.random.default_rng(1)
         self.steps += check(draft, _COPIES - 1, seconds, stop, rng)
