@@ -77,7 +77,9 @@ def cli(name, *words):
         "--",
         *command_of(name),
     ]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, capture_output=True, text=True, check=False, start_new_session=True
+    )
     return json.loads(done.stdout) if done.stdout else {"ok": False, "error": done.stderr[-500:]}
 
 

@@ -138,7 +138,7 @@ class Discovery:
         if own_desktop:
             self._play(own_desktop, stop)
             return
-        with contextlib.closing(Remote(compile_pilot, draft.profile(), low_priority=True)):
+        with contextlib.closing(Remote(compile_pilot, draft.profile())):
             self._play(own_desktop, stop)
         self._announce("Checking the profile on new play")
         seconds, rng = min(_CHECK_S, self._budget_s / 12), np.random.default_rng(1)
