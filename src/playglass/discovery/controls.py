@@ -165,9 +165,10 @@ class Controls:
         fire_keys = [key for key in buttons if key in BUTTONS and key in self.effects]
         fires = any(self.effects[key].max() > _CLEAR for key in fire_keys)
         pointing = self._pointing(movers, CLICK in named if named else None, fires)
-        blind = not (named or self.effects)
-        if blind:  # a game that was begun by a fire key is likely played by keys
-            movers, pointing = list(ARROWS), "" if likely else "click"
+        if not (
+            named or self.effects
+        ):  # a game that was begun by a fire key is likely played by keys
+            movers, pointing = list(ARROWS), "click" if self.is_thorough and not likely else ""
         chords = [[key] for key in buttons]
         if not named and (movers or not pointing):
             self._add_spares(chords, keys, likely, fire_keys[0] if fires else None)
