@@ -68,12 +68,19 @@ def write_endings(
         endings["stalled"] = {"reading": "score", "for_s": stall_s}
         if score.get("change", [0])[0] == 0:
             endings["reset"] = {"reading": "score"}
+            if numbers and values is not None and (resets := _resets(values, numbers.seconds)):
+                seen = {**seen, "reset": resets}
     counted = ", ".join(f"{name} {count}×" for name, count in seen.items())
     detail = f"Games ended by: {counted}." if seen else "No game was seen to end."
     detail += (
         " The other endings catch what was not seen. Without a `leave`, the game is launched again."
     )
     draft.note("endings", list(endings), bool(seen), detail)
+
+
+def _resets(values: Array, seconds: Array) -> int:
+    """Count the falls back to the start. Two films are a second apart."""
+    return int(((2 * values[1:] < values[:-1]) & (np.diff(seconds) < 0.9)).sum())
 
 
 def _longest_wait_s(values: Array, seconds: Array) -> float:
