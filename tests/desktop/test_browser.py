@@ -1,6 +1,7 @@
 """Browser games, from a local page. The test is the browser's proxy, so nothing leaves the machine."""
 
 import contextlib
+import shutil
 import socketserver
 import threading
 from pathlib import Path
@@ -24,6 +25,8 @@ def paged(url=f"{PAGE}?seed={{seed}}", **window):
 
 @contextlib.contextmanager
 def opened(profile):
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium")
     asked = []
 
     class Proxy(socketserver.StreamRequestHandler):
