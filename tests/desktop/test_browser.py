@@ -11,6 +11,7 @@ import pytest
 from helpers import TOY_PROFILE, until
 
 from playglass.desktop.browser import page_address
+from playglass.envs.calibration import true_speed
 from playglass.errors import GameError, ProfileError
 from playglass.profile.loader import load_profile
 from playglass.sources.desktops import open_desktop
@@ -113,6 +114,11 @@ def test_a_page_that_cannot_be_shown_says_why(profile, words):
     with opened(paged(**profile)) as desktop:
         until(lambda: words in desktop.error_output())
         assert desktop.grab() is None
+
+
+def test_a_fast_clock_is_refused_before_any_launch():
+    with pytest.raises(GameError, match="Leave --speed out"):
+        true_speed(paged(), 1, 2)
 
 
 def test_a_page_is_found_from_the_profiles_folder(tmp_path):

@@ -85,7 +85,7 @@ def readings(survey: Survey) -> Iterator[Check]:
         if unknown := reader and sorted(set(range(10)) - reader.digits):
             seen += f"; no sample shows {', '.join(map(str, unknown))}"
         if len(read) < _READABLE_SHARE * max(1, len(values)):
-            seen += f". Once, {why}" if (why := numbers.reasons.get(name)) else ""
+            seen += f". The latest cause: {why}" if (why := numbers.reasons.get(name)) else ""
             fix = "Check its region and colour, or its pattern" + ", and add samples" * bool(reader)
         elif numbers.misreads[i] > np.clip(_MISREAD_SHARE * len(values), *_MISREADS):
             seen += f"; {numbers.misreads[i]} jumps were not believed"

@@ -85,6 +85,8 @@ def true_speed(profile: Profile, copies: int, asked: float) -> Speed:
     """Compare how often the picture changes at normal speed and when that many copies run fast."""
     if asked == 1:
         return NORMAL
+    if profile.game.url:
+        raise GameError("A browser does not run with a fast clock. Leave --speed out.")
     normal, fast = (_frame_rate(profile, *each) for each in ((1, 1), (copies, asked)))
     measured = round(min(asked, fast / normal), 2)
     seen = f"The game drew {normal:.3g} frames a second, and {fast:.3g} with --speed {asked:g}."
