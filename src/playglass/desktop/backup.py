@@ -35,7 +35,7 @@ def back_up(folder: Path) -> Backup | None:
         return None
     digest = hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]
     shelf = _root() / f"{folder.name}-{digest}"
-    shelf.mkdir(parents=True, exist_ok=True)
+    shelf.mkdir(0o700, parents=True, exist_ok=True)  # the original may be private
     with filelock.FileLock(shelf / ".lock"):
         last = max(shelf.glob("[0-9]*"), default=None)
         same = {name: last / name for name in files if last and _same(folder / name, last / name)}

@@ -156,7 +156,7 @@ def _program(name: str, cwd: str, path: str, scratch: Path) -> str:
     """
     beside = Path(cwd, name).absolute()
     found = shutil.which(name, path=path) if Path(name).name == name else None
-    found = found or shutil.which(str(beside))
+    found = found or shutil.which(str(beside)) or shutil.which(f"{beside}.exe")
     if found is None:
         raise OSError(f"{beside} may not be run" if beside.exists() else f"{name} was not found")
     if Path(found).stat().st_mode & (stat.S_ISGID | stat.S_ISUID):
