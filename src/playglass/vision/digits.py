@@ -118,8 +118,8 @@ class DigitReader:
     def _ask(self, crop: Array) -> None:
         self._missed += 1
         if self._study is not None and self._study.done():
-            self._study, done = None, self._study
-            done.result()
+            self._study.result()
+            self._study = None
         key = hash((self._inks[0](crop) if self._seen_inks(crop, self.lessons) else crop).tobytes())
         if self._study is None and self.credit >= 1 and self._tries[key] < _TRIES:
             if len(self._tries) + len(self._sightings) > 10_000:
@@ -174,11 +174,10 @@ class DigitReader:
             mask = self._inked(picture, path)
             span = None if self._label is None else after_label(self._label, mask)
             return Sample(name, picture, within(mask, span) if span else mask)
-        whole = (
-            picture.shape[:2]
-            == np.rot90(np.empty(np.int_(self._settings.region[:1:-1])), self._turns).shape
-        )
-        for _, number, beside in Lessons([], None).locate(picture, dict(likely_inks(picture))):
+        width, height = self._settings.region[2:]
+        whole = picture.shape[:2] == ((width, height) if self._turns else (height, width))
+        blank = Lessons([], None)
+        for _, number, beside in blank.locate(picture, blank.other_inks(picture)):
             return Sample(name, picture, number, beside if whole else None)
         raise ProfileError(f"No number was made out in {path}. Give the digits' `colour`.")
 

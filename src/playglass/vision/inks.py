@@ -17,9 +17,9 @@ class Ink(NamedTuple):
     high: tuple[int, ...]
     outside: bool = False
 
-    def __call__(self, crop: Array) -> Array:
+    def __call__(self, crop: Array, /) -> Array:
         """Return uint8 [H, W], which is 1 where BGRA [H, W, 4] has this ink."""
-        inside = cv2.inRange(crop, np.array([*self.low, 0]), np.array([*self.high, 255]))
+        inside: Array = cv2.inRange(crop, np.array([*self.low, 0]), np.array([*self.high, 255]))
         return (inside & 1) ^ np.uint8(self.outside)
 
 
@@ -35,7 +35,11 @@ def likely_inks(whole: Array, columns: tuple[int, int] = (0, 2**31)) -> dict[Ink
     if contrast.max() < _LEAST_CONTRAST:
         return {}
     # A smoothed letter has few pixels of its own colour, but they stand out the most.
-    weight, exact, blended = counts**0.5 * contrast * (contrast >= _LEAST_CONTRAST), [], []
+    weight, exact, blended = (
+        counts**0.5 * contrast * (contrast >= _LEAST_CONTRAST),
+        list[Ink](),
+        list[Ink](),
+    )
     while weight.any() and len(exact) < _MOST_COLOURS:
         best = weight.argmax()
         exact.append(_around(bgr[best], _EXACT))

@@ -14,7 +14,7 @@ from playglass.compiled import Array
 from playglass.profile.readings import MAX_SAMPLES
 from playglass.vision.decoder import Decoder, digits_of
 from playglass.vision.glyphs import MAX_SHAPES, cut_apart
-from playglass.vision.inks import ink_of, likely_inks
+from playglass.vision.inks import Ink, ink_of, likely_inks
 from playglass.vision.lines import (
     Span,
     columns_of,
@@ -32,7 +32,7 @@ from playglass.vision.placing import Placing, after_label, number_at
 from playglass.vision.samples import Sample
 from playglass.vision.teacher import Token, find_numbers, namings
 
-AnyInk: TypeAlias = Callable[[Array], Array]
+AnyInk: TypeAlias = Callable[[Array], Array] | Ink
 """From a crop to its mask."""
 
 MOST_SHAPES = 10 * MAX_SHAPES
@@ -146,7 +146,7 @@ class Lessons:
             ):
                 found.append(each)
         votes = Counter(token.digits for token, *_ in found)
-        found.sort(key=lambda each: -_merit(*each[:2], crop) - (votes[each[0].digits] > 1))
+        found.sort(key=lambda each: -_merit(each[0], each[1], crop) - (votes[each[0].digits] > 1))
         return [
             (token.digits, number, beside)
             for token, number, beside in found[:_MOST_TRIED]

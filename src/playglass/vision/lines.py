@@ -31,7 +31,7 @@ def within(mask: Array, columns: Span) -> Array:
 def touching(mask: Array, rows: Span) -> Array:
     """Keep the connected parts that reach into these rows."""
     count, parts = cv2.connectedComponents(mask)
-    kept = np.zeros(count, np.uint8)
+    kept: Array = np.zeros(count, np.uint8)
     kept[parts[rows[0] : rows[1]]] = 1
     return kept[parts] & mask
 
@@ -61,7 +61,7 @@ def main_rows(mask: Array) -> Span | None:
     """Return the rows of the line that has the most ink, heedless of specks and of frames."""
     _, parts, stats, _ = cv2.connectedComponentsWithStats(mask)
     width, height = stats[:, 2], stats[:, 3]
-    wanted = (np.arange(len(stats)) > 0) & (width < max(0.9 * mask.shape[1], 6 * len(mask)))
+    wanted: Array = (np.arange(len(stats)) > 0) & (width < max(0.9 * mask.shape[1], 6 * len(mask)))
     inner = wanted & (height < len(mask)) & (height >= LEAST_HEIGHT)
     if inner.any() and height[inner].max() < 0.9 * len(mask):
         wanted &= height < len(mask)

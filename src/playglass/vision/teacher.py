@@ -99,7 +99,9 @@ def _gap(part: Array, centres: list[float], beyond: str, index: int) -> Span:
         return part.shape[1], 0
     slack = 0.15 * len(part)
     low, high = centres[index - 1] - slack, centres[index] + slack
-    gaps = [(a, b) for a, b in pieces_of(~part.any(axis=0)[None]) if a < high and b > low]
+    gaps = [
+        (a, b) for a, b in pieces_of(1 - part.max(axis=0, keepdims=True)) if a < high and b > low
+    ]
     middle = round((low + high) / 2)
     return max(
         gaps,
@@ -179,7 +181,7 @@ def _are_even(shapes: list[Array], glyphs: list[Glyph]) -> bool:
 def _name(shapes: list[Array], glyphs: list[Glyph]) -> Naming | None:
     known = [(glyph.digit, glyph.upright) for glyph in glyphs]
     widest = max(0.5 * len(shapes[0]), *(s.shape[1] for s in shapes + [s for _, s in known]))
-    digits, new, contested = "", [], False
+    digits, new, contested = "", list[Array](), False
     for shape in shapes:
         distances = np.full(10, np.inf)
         for digit, other in known:

@@ -89,10 +89,11 @@ def nearest_label(box: Box, words: list[Box], numbers: list[Box]) -> int | None:
     for index, word in enumerate(words):
         left, right = x - word[0] - word[2], word[0] - x - width
         above, below = y - word[1] - word[3], word[1] - y - height
+        middles = x + width / 2, word[0] + word[2] / 2
         if shared(box, word, 1) <= 0.5:
             if shared(box, word, 0) > -0.2 and max(above, below) < 1.5 * height:
                 distances[index] = 1 + above / height if above > below else 5.0
-        elif not _between(box, *sorted((x + width / 2, word[0] + word[2] / 2)), numbers):
+        elif not _between(box, min(middles), max(middles), numbers):
             if word[0] < x - height / 2 and left < 12 * height:
                 distances[index] = max(0, left) / height / 4
             elif word[0] > x and right < 1.5 * height:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import cv2
 import numpy as np
@@ -68,6 +69,6 @@ def _count(film: Film, row: Row) -> Iterator[Shown]:
             "height": [part_high] * 2,
         }
         icons = {"colour": NAME, "region": list(region), **sizes, "max_count": 16}
-        tables = {"colours": {NAME: swatch}, "objects": {NAME: icons}}
+        tables: dict[str, dict[str, Any]] = {"colours": {NAME: swatch}, "objects": {NAME: icons}}
         values = film.at_every_frame(np.array(numbers, float))
         yield Shown("a row of icons", "", values, {"count": NAME}, row.box, None, tables)

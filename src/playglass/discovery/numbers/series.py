@@ -45,7 +45,8 @@ class Course:
         self.blips = np.count_nonzero(~np.isnan(values)) - len(seen)
         self.values, self._seconds = values[seen], seconds[seen]
         self._steps, self._same_game = np.diff(self.values), np.diff(games[seen]) == 0
-        self.least, self.most = (self.values.min(), self.values.max()) if len(seen) else (0.0, 0.0)
+        self.least: float = min(self.values, default=0.0)
+        self.most: float = max(self.values, default=0.0)
         self._back = self.values[1:] <= np.maximum(self.least, 0.3 * self.values[:-1])
 
     @cached_property

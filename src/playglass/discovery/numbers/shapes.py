@@ -30,7 +30,7 @@ def lasting_rows(film: Film) -> list[list[Row]]:
     for index in keys:
         for row in _rows(film.frames[index], index):
             lines[row.box[1::2]].append(row)
-    places = []
+    places: list[list[Row]] = []
     for rows in lines.values():
         reach, place = -1, list[Row]()
         for row in sorted(rows, key=lambda row: row.box[0]):
@@ -58,7 +58,7 @@ def _rows(frame: Array, index: int) -> Iterator[Row]:
         sized = (height >= LEAST_HEIGHT) & (height <= len(frame) / 7) & (width <= 2.5 * height)
         sized[0] = False
         chains = defaultdict[tuple[int, int], list[list[int]]](list)
-        for part in sorted(np.flatnonzero(sized), key=lambda part: stats[part, 0]):
+        for part in sorted(np.flatnonzero(sized).tolist(), key=lambda part: stats[part, 0]):
             x, y, wide, high = stats[part, :4].tolist()
             own = chains[y, high]
             if not own or x - stats[own[-1][-1], [0, 2]].sum() > 1.5 * max(high, wide):
@@ -78,7 +78,7 @@ def _masks(frame: Array) -> Iterator[Array]:
     seen: set[int] = set()
     for channel in cv2.split(frame)[:3]:
         for level in _LEVELS:
-            light = cv2.threshold(channel, level, 1, cv2.THRESH_BINARY)[1]
+            light: Array = cv2.threshold(channel, level, 1, cv2.THRESH_BINARY)[1]
             if (count := cv2.countNonZero(light)) not in seen:
                 seen.add(count)
                 yield light

@@ -75,8 +75,8 @@ def row_spots(places: list[list[Row]]) -> list[Spot]:
     choices = []
     for rows in places:
         if rows := [row for row in rows if _has_strokes(row.mask) and len(row.parts) <= 12]:
-            looks = {row.mask.tobytes(): row for row in rows}
-            choices.append((len(looks) > 1, len({row.frame for row in rows}), list(looks.values())))
+            looks = list({row.mask.tobytes(): row for row in rows}.values())
+            choices.append((len(looks) > 1, len({row.frame for row in rows}), looks))
     spots = []
     for *_, looks in sorted(choices, key=lambda each: each[1] + 3 * each[0], reverse=True)[
         :_MOST_ROWS

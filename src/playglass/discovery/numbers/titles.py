@@ -30,8 +30,8 @@ def numbers_in_titles(titles: list[str]) -> list[Shown]:
             notation, values = Notation(None, None), dict.fromkeys(distinct, np.nan)
             for title in distinct:
                 with contextlib.suppress(Unreadable):
-                    if match := search(pattern, title):
-                        values[title] = notation.value(whole_number_at(match))
+                    if shown := search(pattern, title):
+                        values[title] = notation.value(whole_number_at(shown))
             series = np.array([values[title] for title in titles])
             found.append(Shown("the title", label, series, {"title": pattern}))
     return found
