@@ -25,6 +25,13 @@ class Glyph(NamedTuple):
     upright: Array
     """Its mask with the slant taken out, trimmed."""
 
+    @property
+    def drawn(self) -> Array:
+        """Its mask as the game draws it."""
+        mask = np.zeros((self.y.max() + 1, np.ptp(self.x) + 1), np.uint8)
+        mask[self.y, self.x - self.x.min()] = 1
+        return mask
+
 
 def learn_glyphs(samples: Sequence[tuple[str, Array]]) -> tuple[list[Glyph], float]:
     """Cut each (digits, uint8 mask) apart, the easiest first, so that its shapes guide the rest.
@@ -66,13 +73,13 @@ def cut_apart(mask: Array, label: str | None, glyphs: list[Glyph]) -> list[Array
 
 
 def _slant(samples: Sequence[tuple[str, Array]]) -> float:
-    """The slant at which strokes are sharpest. A few 7s would pass for italics by that alone."""
-    if len(set("".join(label for label, _ in samples))) < _TELLING_DIGITS and all(
-        len(pieces_of(_upright(mask, 0.0)[0])) >= len(label) for label, mask in samples
-    ):
-        return 0.0
-    sharpness = sum(_sharpness(mask.tobytes(), mask.shape) for _, mask in samples)
-    return _SLANTS[np.argmax(sharpness)]
+    """Return the slant at which strokes are sharpest, of those that run no digits together."""
+    measures = np.array([_sheared(mask.tobytes(), mask.shape) for _, mask in samples])
+    lengths = np.array([[len(label)] for label, _ in samples])
+    sharpness, apart = measures[..., 0].sum(axis=0), np.minimum(measures[..., 1], lengths).sum(0)
+    if apart[0] == lengths.sum() and len(set("".join(s[0] for s in samples))) < _TELLING_DIGITS:
+        return 0.0  # a few 7s would pass for italics
+    return float(_SLANTS[np.argmax(sharpness * (apart >= apart[0]))])
 
 
 def _upright(mask: Array, slant: float) -> tuple[Array, Array]:
@@ -100,9 +107,11 @@ def _drop_tall_marks(strip: Array, digits: int) -> None:
 
 
 @lru_cache(256)
-def _sharpness(data: bytes, shape: tuple[int, ...]) -> Array:
+def _sheared(data: bytes, shape: tuple[int, ...]) -> list[tuple[int, int]]:
+    """For each slant, return how sharp the strokes are, and into how many pieces the mask falls."""
     mask = _trimmed(np.frombuffer(data, np.uint8).reshape(shape))
-    return np.array([(_upright(mask, s)[0].sum(axis=0, dtype=int) ** 2).sum() for s in _SLANTS])
+    strips = (_upright(mask, slant)[0] for slant in _SLANTS)
+    return [((strip.sum(axis=0, dtype=int) ** 2).sum(), len(pieces_of(strip))) for strip in strips]
 
 
 def _trimmed(mask: Array) -> Array:

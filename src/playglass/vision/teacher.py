@@ -29,7 +29,7 @@ _NUMBER = re.compile(
 )
 _VIEWS = (0.6, 32, 1.0), (0.8, 32, 1.5), (0.5, 36, 2.0)  # width over height, height, blur
 _LEAST_CHANCE, _SURE, _CERTAIN, _ALIKE = 0.25, 0.75, 0.95, 0.35
-_WIDEST_LINE = 40  # times its height
+_WIDEST_LINE, _BROADEST = 40, 2.2  # a line and a glyph, times their height
 
 
 class Token(NamedTuple):
@@ -82,7 +82,7 @@ def find_numbers(band: Array, glyph_width: int = 0) -> list[Token]:
 
 def _number_spans(text: str) -> list[Span]:
     """Digits with only spaces between them are one number, and so is a group with no word."""
-    if not re.search(r"[A-Za-z]{2}|[$x#%]|[A-Za-z]:", text.translate(_AS_DIGITS)) and (
+    if not re.search(r"[A-Za-z]{2}|[$x#%]|[A-Za-z]:|^[:;]", text.translate(_AS_DIGITS)) and (
         len(text) < 3 or len(re.findall(_DIGIT, text)) > len(re.findall("[A-Za-z]", text))
     ):
         return [(0, len(text))]
@@ -175,11 +175,13 @@ def namings(number: Array, guess: str, glyphs: list[Glyph]) -> Iterator[Naming]:
 
 def _are_even(shapes: list[Array], glyphs: list[Glyph]) -> bool:
     heights = [len(shape) for shape in shapes + [glyph.upright for glyph in glyphs]]
+    if any(shape.shape[1] > _BROADEST * len(shape) for shape in shapes):
+        return False
     return 0 < len(shapes) <= MAX_DIGITS and min(heights) >= 0.75 * max(heights)
 
 
 def _name(shapes: list[Array], glyphs: list[Glyph]) -> Naming | None:
-    known = [(glyph.digit, glyph.upright) for glyph in glyphs]
+    known = [(glyph.digit, mask) for glyph in glyphs for mask in (glyph.upright, glyph.drawn)]
     widest = max(0.5 * len(shapes[0]), *(s.shape[1] for s in shapes + [s for _, s in known]))
     digits, new, contested = "", list[Array](), False
     for shape in shapes:

@@ -8,7 +8,7 @@ _SCORE = r"[s5]?c[o0]re|points?|pts|punkte|puntos|pontos|punti|puntaje|[1il] ?up
 _ROLES = {
     RECORD: r"\bh[i1l]\b|\bh[i1l]?[- .]?[s5]c|high|best|\btop|record|rekord|\bmax",
     OTHER: rf"(last|next|target|goal|enemy|cpu|computer|previous|needed)\W*({_SCORE})$",
-    SCORE: rf"({_SCORE})$",
+    SCORE: rf"({_SCORE}|score.)$",
     LIVES: r"lives|\blife|ships?$|balls?$|\bmen$|health|\bhp$|hearts?$|tries|leben|vidas|vies$",
 }
 _NO_SCORE = (

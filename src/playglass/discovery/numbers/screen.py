@@ -87,12 +87,16 @@ def _label(spot: Spot, words: list[Spot], numbers: list[Spot], film: Film) -> st
 def _made_exact(film: Film, place: list[Spot], is_loose: bool = False) -> list[Spot]:
     """Return the number of a place with its ink; or two numbers, if a space parts them."""
     spots = [s for i, s in enumerate(place) if all(s.frame != other.frame for other in place[:i])]
-    for spot in spots[: None if is_loose else _TRIES]:
+    # The detector's box may cut a digit off, but a wider one may take in the end of a label.
+    tries = [(spot, False) for spot in spots[: None if is_loose else _TRIES]]
+    for spot, is_tight in tries + [(spot, True) for spot in spots[:2] if spot.is_detected]:
         turn = Turn(spot.reads, film.size)
         box = x, _, width, height = turn.box(spot.box)
-        around = box if is_loose else grown(box, height, max(2, height // 6), turn.size)
+        across = height // 5 if is_tight else height
+        around = box if is_loose else grown(box, across, max(2, height // 6), turn.size)
         crop = turn.picture(cut(film.frames[spot.frame], turn.back(around), film.size))
-        if sample := first_sample(crop, (x - around[0], x - around[0] + width)):
+        sample = first_sample(crop, (x - around[0], x - around[0] + width))
+        if sample and not (is_tight and len(sample.name) != len(spot.text)):
             top, bottom = rows_of(sample.number)
             parts, done = [], 0
             for (start, stop), count in _parted(sample.number[top:bottom], len(sample.name)):
