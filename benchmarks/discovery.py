@@ -15,7 +15,8 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -171,11 +172,12 @@ def main():
     if unknown := set(options.names) - set(GAMES):
         parser.error(f"no game is named {', '.join(unknown)}")
 
-    def one(name):
-        return trained(name, options.train) if options.train else discovered(name, options.seconds)
-
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for line in pool.map(one, options.names or GAMES):
+    one = partial(trained, minutes=options.train) if options.train else None
+    with ProcessPoolExecutor(options.jobs) as pool:
+        lines = pool.map(
+            one or partial(discovered, seconds=options.seconds), options.names or GAMES
+        )
+        for line in lines:
             print(line, flush=True)
 
 

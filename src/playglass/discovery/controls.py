@@ -167,8 +167,8 @@ class Controls:
         pointing = self._pointing(movers, CLICK in named if named else None, fires)
         if not (
             named or self.effects
-        ):  # a game that was begun by a fire key is likely played by keys
-            movers, pointing = list(ARROWS), "click" if self.is_thorough and not likely else ""
+        ):  # a click shows nothing unless it hits, nor does the pointer
+            movers, pointing = list(ARROWS), "click" * self.is_thorough
         chords = [[key] for key in buttons]
         if not named and (movers or not pointing):
             self._add_spares(chords, keys, likely, fire_keys[0] if fires else None)

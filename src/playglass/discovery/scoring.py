@@ -49,7 +49,8 @@ def write_reward(draft: Draft, numbers: Numbers | None) -> None:
         reward["hit"] = {"kind": "loss", "reading": "lives", "weight": -1, "at_most": 1}
     draft.tables["reward"] = reward | {"death": {"weight": -1}}
     if not draft.given.get("reward"):
-        draft.note("reward", list(draft.tables["reward"]), "score" in readings, detail)
+        sure = draft.findings["score"].sure if "score" in draft.findings else "score" in readings
+        draft.note("reward", list(draft.tables["reward"]), sure, detail)
 
 
 def write_endings(
