@@ -61,7 +61,7 @@ class Stages:
         setting = self._setting
         setting.announce("Finding the way into play")
         given, hints = self._draft.given, setting.hints
-        written = given.get("screens") or "start" in given.get("window", ())
+        written = given.get("screens") or given.get("window", {}).get("start")
         play = self._follow_start() if written or hints.start is not None else self._find_start()
         self.frame = play
         lives = Lives(self._draft, play, self._rng, hints.start if hints.keys else None)
