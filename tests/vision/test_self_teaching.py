@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from helpers import TOY_PROFILE, read
 from hud import blocks, hud
 
 from playglass import load_profile
+from playglass.runs.folder import creating
 from playglass.vision import lessons
 from playglass.vision.reader import Vision
 
@@ -80,3 +82,14 @@ def test_in_real_time_a_frame_never_waits_and_a_new_glyph_has_no_value(monkeypat
     while math.isnan(value := score(blocks("47"))) and time.monotonic() < deadline:
         time.sleep(0.01)
     assert value == 47
+
+
+def test_a_run_keeps_the_digits_of_a_profile_that_had_no_samples(tmp_path):
+    vision, score = reader()
+    assert score(blocks("2580")) == 2580
+    profile = load_profile(TOY_PROFILE, {"readings.score.digits.region": [0, 0, 200, 40]})
+    with creating(tmp_path, profile, {}):
+        pass
+    kept = load_profile(tmp_path / "profile.toml", {"readings.score.digits.learns": False})
+    vision.readings.digits["score"].save(Path(kept.readings["score"].digits.samples))
+    assert read(kept, blocks("805")).readings[0, 0] == 805
