@@ -31,9 +31,9 @@ def within(mask: Array, columns: Span) -> Array:
 def touching(mask: Array, rows: Span) -> Array:
     """Keep the connected parts that reach into these rows."""
     count, parts = cv2.connectedComponents(mask)
-    kept: Array = np.zeros(count, np.uint8)
-    kept[parts[rows[0] : rows[1]]] = 1
-    return kept[parts] & mask
+    kept, labels = np.zeros(count, np.uint8), parts.astype(np.intp)
+    kept[labels[rows[0] : rows[1]]] = 1
+    return kept[labels] & mask
 
 
 def fits(piece: Array, rows: Span) -> bool:
@@ -68,7 +68,7 @@ def main_rows(mask: Array) -> Span | None:
     if not wanted.any():
         return None
     wanted &= np.maximum(width, height) >= 0.3 * height[wanted].max()
-    profile = wanted[parts].sum(axis=1)
+    profile = wanted[parts.astype(np.intp)].sum(axis=1)
     lines: list[Span] = []
     for top, bottom in pieces_of(profile[None]):
         # The strokes of a seven-segment digit stand a little apart.

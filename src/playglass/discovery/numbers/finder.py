@@ -108,6 +108,13 @@ class NumberFinder:
             for each in shown
         }
 
+    def _may_be_score(self, shown: Shown, course: Course) -> bool:
+        """A score is written out, and unless it is labelled so, is there in much of the play."""
+        if shown.reader is None:
+            return shown.box is None
+        is_named = labels.role_of(shown.label) == labels.SCORE
+        return is_named or len(course.values) >= len(self._film.frames) / 3
+
     def _score(self, courses: Courses, is_named: bool) -> Choice:
         """It is sure only if early play leads to the same choice, and later play bears it out."""
         film, parting = self._film, self._film.finding * self._film.stride
@@ -119,7 +126,7 @@ class NumberFinder:
                 given, "You pointed at it", "it has not risen yet" * (not len(courses[given].rises))
             )
         else:
-            written = [each for each in courses if each.reader or each.box is None]
+            written = [each for each in courses if self._may_be_score(each, courses[each])]
             choice = choose_score({each: courses[each] for each in written}, is_named)
             if choose_score(self._courses(written, slice(parting)), is_named).shown != choice.shown:
                 choice = choice._replace(doubt=choice.doubt or "only the last of the play shows it")

@@ -2,7 +2,9 @@
 
 import contextlib
 import math
+import time
 from collections.abc import Iterator
+from typing import TypeVar
 
 import numpy as np
 
@@ -21,22 +23,36 @@ from playglass.vision.lines import Span, columns_of, rows_of, tall_pieces
 from playglass.vision.numbers import Notation, Unreadable
 
 _MOST_PLACES, _MOST_FOLLOWED, _TRIES = 24, 12, 3
+_ALWAYS, _WORK_S = 6, 5
+T = TypeVar("T")
 _TRIAL_FRAMES, _TRIAL_FAILURES, _LEAST_READABLE = 24, 5, 0.12
 
 
 def numbers_on_screen(film: Film, spots: list[Spot], words: list[Spot]) -> list[Shown]:
     places = [(place, _label(place[0], words, spots, film)) for place in _places(spots, words)]
     places.sort(key=lambda each: -_promise(*each))
-    exact = [spot for place, _ in places[:_MOST_PLACES] for spot in _made_exact(film, place)]
+    exact = [
+        spot
+        for place, _ in _while_cheap(places[:_MOST_PLACES])
+        for spot in _made_exact(film, place)
+    ]
     exact = [s for s in exact if not any(inside(s.box, word.box, 2) for word in words)]
     neighbours = exact + [spot for spot in spots if spot.is_detected and len(spot.text) > 1]
     found: list[Shown] = []
-    for spot in exact:
+    for spot in _while_cheap(exact):
         if len(found) < _MOST_FOLLOWED and not any(overlap(spot.box, each.box) for each in found):
             turn = Turn(spot.reads, film.size)
             region = room_for(turn.box(spot.box), *_level(turn, neighbours, words), turn.size)
             found += _follow(film, spot, turn.back(region), _label(spot, words, exact, film))
     return found
+
+
+def _while_cheap(items: list[T]) -> Iterator[T]:
+    """Yield the first few, and the less promising rest only until they have cost much work."""
+    deadline_s = time.thread_time() + _WORK_S
+    for index, item in enumerate(items):
+        if index < _ALWAYS or time.thread_time() < deadline_s:
+            yield item
 
 
 def number_in_box(film: Film, box: Box) -> list[Shown]:
