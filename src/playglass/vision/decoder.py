@@ -140,7 +140,8 @@ class Decoder:
             x = column - np.round((line.top + line.height - 1 - y) * self._slant).astype(int)
             owner, touching = int(np.abs(centres - x.mean()).argmin()), beside[y, column] > 0
             inside = abs(centres[owner] - x.mean()) < placed[owner].width / 2
-            if touching.all() or (touching.any() and inside):
+            # While a digit is untaught, a seeming mark may be the rest of it, as of a 7 on a 1.
+            if touching.all() or (touching.any() and (inside or len(self.digits) < 10)):
                 extra[owner] += len(x)
             elif y.max() >= line.top - 1 and y.min() <= line.top + line.height:
                 gap = int(np.searchsorted(centres, x.mean()))
