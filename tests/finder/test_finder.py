@@ -133,12 +133,14 @@ def test_a_spare_life_is_not_taken_for_the_player():
 
 
 def test_a_rare_look_that_obeys_better_does_not_outrank_the_players_usual_one():
-    stage, gilded = Stage(), sprite((0, 215, 255), side=20)
+    stage, gilded, kinds = Stage(), sprite((0, 215, 255), side=20), [0, 0]
     for step in range(9000):
-        rare = step % 100 >= 88
+        rare = step % 300 >= 288
         stage.looks, stage.speed = (gilded, 3) if rare else (HERO, stage.rng.choice([-3, 3, 3, 3]))
-        stage.step()
-    usual, seldom = stage.pilot.finder.known.classes["agency"][65:67]
+        things = stage.step()
+        if step >= 8900 and step % 10 == 5:
+            kinds[rare] = at(things, stage.hero)["class"]
+    usual, seldom = stage.pilot.finder.known.classes["agency"][kinds]
     assert usual > seldom > 0
 
 

@@ -17,7 +17,7 @@ SETTINGS = {
     "network.shared": [16],
     "ppo": {"gamma": 0.5, "learning_rate": 0.02, "epochs": 4, "entropy": 0, "minibatch": 256, "target_kl": 1},
     "dqn": {"gamma": 0.5, "hidden": [16], "learning_rate": 0.01, "batch": 128, "explore_steps": 125, "averaged_updates": 10, "cycle_updates": 6, "target_rate": 0.1},
-    "setq": {"gamma": 0.5, "table_bits": 8, "width": 16, "hidden": [16], "learning_rate": 0.005, "batch": 64, "cycle_updates": 8, "averaged_updates": 5, "first_epsilon": 0.2, "final_epsilon": 0.05},
+    "setq": {"anneal_steps": 0, "gamma": 0.5, "table_bits": 8, "width": 16, "hidden": [16], "learning_rate": 0.005, "batch": 64, "cycle_updates": 8, "averaged_updates": 5, "first_epsilon": 0.2, "final_epsilon": 0.05},
     "qnet": {"hidden": [8], "step_sizes": [0.1, 0.1], "hold_steps": 1},
     "qtable": {"form": "toy", "forms": {"toy": {"axes": [{"feature": "unit", "edges": [0.5]}]}}},
 }  # fmt: skip

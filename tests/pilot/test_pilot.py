@@ -147,7 +147,11 @@ def test_each_kind_of_ending_terminates_and_lets_go_of_the_keys(ending, last):
     ("degrees", "expected"), [(0, (959, 320)), (-90, (480, 0)), (135, (161, 639))]
 )
 def test_an_action_can_point_in_a_direction_from_the_player(degrees, expected):
-    bench = Bench(gunner=False, actions__aim={"shoot": {"keys": "space", "aim_deg": degrees}})
+    bench = Bench(
+        gunner=False,
+        symmetries=False,
+        actions__aim={"shoot": {"keys": "space", "aim_deg": degrees}},
+    )
     assert bench.show(0) == pytest.approx(expected)
 
 

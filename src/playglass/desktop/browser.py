@@ -37,8 +37,9 @@ _NO_TRAFFIC = """
     --disable-background-networking --disable-component-update --disable-sync --no-pings
     --disable-component-extensions-with-background-pages --disable-domain-reliability
     --disable-client-side-phishing-detection --disable-field-trial-config
-    --component-updater=url-source=data:,
+    --component-updater=url-source=data:, --gaia-url=http://localhost:1
 """
+"""The last keeps sign-in from calling through a proxy: a browser refuses to use port 1."""
 _OWN_SERVERS = """
     accounts.google.com *.clients.google.com clients?.google.com *mtalk.google.com
     *.gvt1.com *.gvt2.com update.googleapis.com *-pa.googleapis.com safebrowsing.googleapis.com
