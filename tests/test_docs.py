@@ -41,6 +41,7 @@ def test_every_key_is_described(model, page):
 def test_profile_examples_load(text, tmp_path):
     head = "" if "extends" in text else 'extends = "spaceprox"\n'
     head += "symmetries = false\n" * ("[actions." in text)
+    text = text.replace("[readings.score]\ndigits", "[readings.score]\nbar = false\ndigits")
     (tmp_path / "a.toml").write_text(head + text, encoding="utf-8")
     assert load_profile(tmp_path / "a.toml").name == "a"
 

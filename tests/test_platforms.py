@@ -73,7 +73,7 @@ def test_backslashes_work_in_extends_and_in_a_command_that_is_one_string(tmp_pat
 
 def test_backslashes_work_in_the_command_lines_paths(monkeypatch):
     given = []
-    monkeypatch.setattr(playglass, "report", lambda *runs, out: given.extend([*runs, out]) or out)
+    monkeypatch.setattr(playglass, "compare_runs", lambda *runs, out: given.extend([*runs, out]))
     CliRunner().invoke(commands.app, ["report", "runs\\a", "--out", "pages\\a.html"])
     assert given == [Path("runs", "a"), Path("pages", "a.html")]
 
