@@ -250,7 +250,8 @@ def test_a_frozen_game_is_not_asked_to_draw_itself(own_desktop, monkeypatch):
         until(lambda: own_desktop.capture(window.handle) is not None and asked)
         game.pause(True)
         asked.clear()
-        assert (own_desktop.capture(window.handle) is not None, asked) == (True, [])
+        for _ in range(60):  # after a blank answer, it is not asked for a while anyway
+            assert (own_desktop.capture(window.handle) is not None, asked) == (True, [])
 
 
 def test_training_records_nothing_while_unfocused_and_the_stop_key_saves_it(user, tmp_path):

@@ -14,6 +14,7 @@ from playglass.desktop.win32_api import BitmapHeader, gdi32, user32  # noqa: E40
 
 _CLIENT_AND_GPU_CONTENT, _COPY = 0x3, 0xCC0020
 _UNLESS_HUNG, _SLOW_FRAME_MS = 0x2, 100
+_UNPRINTED_FRAMES = 50  # where PrintWindow gives nothing, waiting for the game gains nothing
 
 
 def answers_within(handle: int, limit_ms: int) -> bool:
@@ -39,6 +40,7 @@ class Canvas:
         self._context = gdi32.CreateCompatibleDC(None)
         self._bitmap: int | None = None
         self._pixels: Frame = np.zeros((0, 0, 4), np.uint8)
+        self._unprinted = 0
 
     def capture(self, handle: int) -> Frame | None:
         # A game that does not know of DPI scaling draws at its own, smaller size.
@@ -48,10 +50,15 @@ class Canvas:
             if not (width and height and self._fit(width, height)):
                 return None
             self._pixels.fill(0)
-            if answers_within(handle, _SLOW_FRAME_MS):  # PrintWindow would wait for ever
+            self._unprinted -= 1
+            # PrintWindow would wait for ever for a frozen game.
+            prints = self._unprinted < 0 and answers_within(handle, _SLOW_FRAME_MS)
+            if prints:
                 user32.PrintWindow(handle, self._context, _CLIENT_AND_GPU_CONTENT)
             if self._is_blank():  # it reports success all the same
                 self._copy(handle, 0, 0)
+                if prints and not self._is_blank():
+                    self._unprinted = _UNPRINTED_FRAMES
             if self._is_blank() and user32.GetForegroundWindow() == handle:
                 self._copy(None, *client_corner(handle))
             return self._pixels.copy()
