@@ -130,7 +130,7 @@ def test_a_minimised_game_suspends_play_with_no_key_down(user):
 def test_the_stop_key_releases_the_keys_and_stops(user):
     user.open("toy")
     desktop = user.attach()
-    desktop.hold(frozenset("a"))
+    until(lambda: desktop.hold(frozenset("a")) or user.backend.keys_down("a"))
     user.backend.press("f8", True)
     until(lambda: not user.backend.keys_down("a"))
     user.backend.press("f8", False)
@@ -261,7 +261,7 @@ def test_training_records_nothing_while_unfocused_and_the_stop_key_saves_it(user
     steps = []
 
     def meddle():
-        until(lambda: steps and steps[-1] >= 10)
+        until(lambda: steps and steps[-1] >= 10, 600)  # it may have to compile first
         user.focus(editor)
         start = len(steps)
         threading.Event().wait(1)
