@@ -161,7 +161,7 @@ def test_a_change_that_will_not_do_leaves_nothing_behind(client):
 @pytest.mark.private
 def test_the_way_out_of_a_menu_is_recorded_from_play(client):
     client.post("start", command=f"{{python}} {TOY_PROFILE.with_name('toy_puzzle.py')}")
-    until(lambda: len(client.view()["shots"]) > 8)
+    until(lambda: len(client.view()["shots"]) > 8, 600)  # the finder may have to compile
     assert client.session.draft.profile.game.size == (200, 120)
     assert client.form("screen", (0, 0, 50, 50), name="menu")["screen"] == "menu"
     until(lambda: client.view() and client.session._preview.screen)
@@ -194,7 +194,7 @@ def test_a_running_window_is_picked_by_its_title_and_f8_only_pauses_it(own_deskt
     with contextlib.closing(Process([sys.executable, TOY_GAME])):
         (title,) = until(lambda: [t for t in client.post("windows")["answer"] if "presses" in t])
         client.post("attach", title=title)
-        until(lambda: len(client.view()["shots"]) > 8)
+        until(lambda: len(client.view()["shots"]) > 8, 600)  # the finder may have to compile
         own_desktop.press("f8", True)  # elsewhere, the key that stops everything
         try:
             until(lambda: client.view()["stage"]["paused"])

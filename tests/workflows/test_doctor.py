@@ -145,7 +145,7 @@ def test_clicks_that_seldom_hit_pass_and_so_do_lives_that_reach_the_limit():
 @pytest.mark.parametrize(
     ("overrides", "check", "reason"),
     [
-        (arcade(3), "ending", r"time went from \d+ back to"),
+        (arcade(2.5), "ending", r"time went from \d+ back to"),  # from 90 it might have rolled over
         (arcade(window__restart=["t"]), "reset", "window.restart began no new life"),
     ],
 )
