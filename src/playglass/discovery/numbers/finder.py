@@ -132,6 +132,8 @@ class NumberFinder:
                 choice = choice._replace(doubt=choice.doubt or "only the last of the play shows it")
         if choice.shown is None or choice.doubt:
             return choice
+        if len(courses[choice.shown].usual_rises) < len(courses[choice.shown].rises):
+            return choice._replace(doubt="it leaps, as if another number showed in its place")
         later = self._courses([choice.shown], slice(parting, None))[choice.shown]
         return choice._replace(doubt=doubt_of_score(film, choice.shown, later))
 
@@ -154,7 +156,7 @@ def _limits(name: str, shown: Shown, course: Course) -> dict[str, Any]:
         return {}
     if name == "lives":
         return {"change": [-int(max(1, np.ceil(course.falls.max(initial=1)))), 1]}
-    most = 2 * np.quantile(course.rises, 0.95) if len(course.rises) else _UNSEEN_GAIN
+    most = 2 * np.quantile(course.usual_rises, 0.95) if len(course.rises) else _UNSEEN_GAIN
     has_penalties = len(course.setbacks) > 0.1 * len(course.rises) + 1
     return {
         "change": [

@@ -10,6 +10,8 @@ from playglass.compiled import Array
 from playglass.discovery.text import Box
 from playglass.vision.digits import DigitReader
 
+_LEAP = 500  # times the median rise
+
 
 @dataclass(eq=False)
 class Shown:
@@ -52,6 +54,11 @@ class Course:
     @cached_property
     def rises(self) -> Array:
         return self._steps[(self._steps > 0) & self._same_game]
+
+    @cached_property
+    def usual_rises(self) -> Array:
+        """Without leaps far beyond any gain, as when the high score shows in the score's place."""
+        return self.rises[self.rises <= _LEAP * np.median(self.rises if len(self.rises) else 0)]
 
     @cached_property
     def falls(self) -> Array:
