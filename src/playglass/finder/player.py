@@ -15,10 +15,8 @@ _KEY_WEIGHT = 0.25  # of a key that is not known to move the player that way
 _LOYALTY, _LEAST_CLAIM, _CLAIM_RATE = 0.45, 0.22, 0.3
 """The last player's head start, the least that makes a player, and how fast a claim follows."""
 _MISSED_COST = 0.3
-_IDLE_STEPS, _DULLEST = (
-    10,
-    0.25,
-)  # a thing that ignores so many orders keeps this share of its claim
+_IDLE_STEPS, _DULLEST = 10, 0.25
+"""A thing that ignores so many orders keeps only this share of its claim."""
 _LEAST_MOVES, _LEAST_SIGHTINGS = 3, 300
 _TURNING_FIT, _TURNING_FRAMES = 0.5, 200
 _PRESENCE = 0.012  # what it counts to be one of a kind, on the move and always there
@@ -34,22 +32,15 @@ def learn_agency(known: Known, tracks: Array, inputs: Array, sample: Array) -> N
         sample[1 + i] = (inputs[0, i] + inputs[1, i]) / 2
     for track in tracks:
         kind = known.classes[track.kind]
-        if (
-            track.is_player
-            and track.changed
-            and not track.missed
-            and totals.steps > _HOME_STEPS / 4
-        ):
-            _note_home(known, track)
         if track.changed and not track.missed:
+            if track.is_player and totals.steps > _HOME_STEPS / 4:
+                _note_home(known, track)
             kind.played += _PLAYED_RATE * (track.is_player - kind.played)
         if track.missed or kind.frames >= _MOST_FRAMES:
             continue
         kind.births += not track.age
-        if (
-            not track.stirred or track.idle > 3 * _IDLE_STEPS
-        ):  # such as a spare life, which looks like the player
-            continue
+        if not track.stirred or track.idle > 3 * _IDLE_STEPS:
+            continue  # such as a spare life, which looks like the player
         kind.frames += kind.last != totals.steps
         kind.last = totals.steps
         sample[1 + INPUTS], sample[2 + INPUTS] = np.sign(track.dx), np.sign(track.dy)
